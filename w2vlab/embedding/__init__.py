@@ -1,0 +1,15 @@
+"""Word vectors: queries, file formats and projection."""
+
+from w2vlab.embedding.probe import AnalogyProbe, completions, probe_analogy
+from w2vlab.embedding.projection import Projection
+from w2vlab.embedding.spelling import UnknownWordError
+from w2vlab.embedding.vectors import Vectors
+
+__all__ = [
+    "AnalogyProbe",
+    "Projection",
+    "UnknownWordError",
+    "Vectors",
+    "completions",
+    "probe_analogy",
+]

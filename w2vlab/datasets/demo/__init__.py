@@ -1,0 +1,32 @@
+"""The demo: a corpus and an analogy set, generated from tables of facts and inflections."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from w2vlab.datasets.catalogue import Dataset
+from w2vlab.disk import home, replacing
+
+DEMO_SETTINGS: dict[str, Any] = {
+    "vector_size": 100,
+    "window": 5,
+    "negative": 5,
+    "sample": 1e-4,
+    "alpha": 0.05,
+    "min_alpha": 0.0001,
+    "epochs": 15,
+}
+
+
+def generated_file(dataset: Dataset) -> Path:
+    """The demo's corpus or analogy file, written on first use."""
+    # The folder is named after the generator's source, so an upgrade never serves a stale file.
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    path = home("generated", hashlib.sha256(source).hexdigest()[:12]) / dataset.filename
+    if not path.exists():
+        from w2vlab.datasets.demo.generator import analogy_lines, corpus_lines
+
+        lines = corpus_lines() if dataset.kind == "corpus" else analogy_lines()
+        with replacing(path) as scratch:
+            scratch.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+    return path

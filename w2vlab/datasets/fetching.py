@@ -1,0 +1,113 @@
+"""From a catalogue name or a path to a file on this machine."""
+
+import hashlib
+import importlib.util
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from w2vlab.datasets import demo
+from w2vlab.datasets.catalogue import CATALOGUE, Dataset, Kind
+from w2vlab.disk import PathLike, home, replacing
+from w2vlab.errors import InputError, did_you_mean
+
+Progress = bool | Callable[[int, int], None] | None
+
+_KIND_NAMES = {"corpus": "corpus", "analogies": "analogy set", "similarity": "similarity set"}
+_TIMEOUT_SECONDS = 20
+
+
+def locate(source: PathLike, kind: Kind, progress: Progress = True) -> Path:
+    """The file for a catalogue name, downloaded or generated on first use, or an existing path.
+
+    A catalogue name wins over a file of that name: write "./text8", or pass a Path, for the file.
+    `progress` is True for a bar, or a function that takes the bytes done and their total.
+    """
+    if not isinstance(source, str | os.PathLike) or not source:
+        raise InputError(f"Name the {_KIND_NAMES[kind]} or give its path, not {source!r:.60}.")
+    offered = {name: entry for name, entry in CATALOGUE.items() if entry.kind == kind}
+    if isinstance(source, str):
+        # "demo" also stands for "demo-analogies".
+        dataset = offered.get(source) or offered.get(f"{source}-{kind}")
+        if dataset and dataset.generated:
+            return demo.generated_file(dataset)
+        if dataset:
+            return _local_copy(dataset) or _download(dataset, progress)
+    # Unlike Path's, these two never raise on a name that is too long or an unknown "~user".
+    path = os.path.expanduser(source)  # noqa: PTH111
+    if os.path.exists(path):  # noqa: PTH110
+        return Path(path)
+    raise InputError(
+        f"There is no file or {_KIND_NAMES[kind]} called {path!r:.300}."
+        f"{did_you_mean(path.lower(), offered)} Give a path, or one of: {', '.join(offered)}."
+    )
+
+
+def is_available(name: str) -> bool:
+    """Whether a catalogue entry can be used without a download."""
+    if name not in CATALOGUE:
+        raise InputError(f"The catalogue has no {name!r}.{did_you_mean(name, CATALOGUE)}")
+    dataset = CATALOGUE[name]
+    return dataset.generated or _local_copy(dataset) is not None
+
+
+def _local_copy(dataset: Dataset) -> Path | None:
+    """An intact copy, among the downloads or the data that gensim ships."""
+    folders = [home("downloads")]
+    gensim = importlib.util.find_spec("gensim")  # importing it would take a second
+    if gensim and gensim.origin:
+        folders.append(Path(gensim.origin).parent / "test" / "test_data")
+    copies = (folder / dataset.filename for folder in folders)
+    return next((copy for copy in copies if _is_intact(copy, dataset)), None)
+
+
+def _is_intact(path: Path, dataset: Dataset) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == dataset.sha256
+
+
+def _download(dataset: Dataset, progress: Progress) -> Path:
+    import requests
+    from tqdm.auto import tqdm
+
+    target = home("downloads") / dataset.filename
+    remedy = f"Try again, or download {dataset.url} yourself and save it as {target}"
+    if target.exists():
+        remedy += " (the file that is there now has the wrong checksum)"
+    total, done = dataset.download_bytes, 0
+    try:
+        with (
+            requests.get(dataset.url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+            replacing(target) as scratch,
+        ):
+            response.raise_for_status()
+            bar = tqdm(
+                desc=dataset.name,
+                total=total,
+                unit="B",
+                unit_scale=True,
+                disable=progress is not True,
+            )
+            with bar, scratch.open("wb") as file:
+                for chunk in response.iter_content(1 << 17):
+                    done += file.write(chunk)
+                    if done > total:
+                        break
+                    bar.update(len(chunk))
+                    if callable(progress):
+                        progress(done, total)
+            if not _is_intact(scratch, dataset):
+                raise InputError(
+                    f"The download of {dataset.name} has the wrong checksum, so it was discarded. "
+                    f"{remedy}."
+                )
+    except requests.RequestException as error:
+        cause = (
+            f"the server answered {error.response.status_code}"
+            if error.response is not None
+            else "there is no connection to its server"
+        )
+        raise InputError(f"Could not download {dataset.name}: {cause}. {remedy}.") from error
+    return target

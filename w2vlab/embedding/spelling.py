@@ -1,0 +1,44 @@
+"""The error for a word that has no vector, with the spellings that the user may have meant."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from w2vlab.errors import InputError, did_you_mean
+
+_SHORTLIST = 300
+_LONGEST_QUERY = 100
+
+
+class UnknownWordError(InputError):
+    """A word that is not in the vocabulary."""
+
+
+def unknown_word(word: str, vocabulary: Sequence[str]) -> UnknownWordError:
+    """The error to raise for `word`."""
+    shown = word[:_LONGEST_QUERY]
+    query = shown.strip().lower()
+    hint = did_you_mean(query, _shortlist(query, vocabulary)) or " Try a more common word."
+    return UnknownWordError(f"{shown!r} is not in the vocabulary.{hint}")
+
+
+def _shortlist(query: str, vocabulary: Sequence[str]) -> list[str]:
+    """The words that share most letters and letter pairs with the query.
+
+    difflib alone takes a large fraction of a second on a whole vocabulary.
+    """
+    letters, wanted = _code_points("\n".join(["", *vocabulary, ""])), _code_points(f"\n{query}\n")
+    shared = np.isin(letters[:-1], wanted).astype(np.int32)
+    shared += np.isin(_pairs(letters), _pairs(wanted), kind="sort")
+    lengths = np.fromiter(map(len, vocabulary), np.int64, len(vocabulary)) + 1
+    overlap = np.add.reduceat(shared, np.cumsum(lengths) - lengths)
+    likeness = overlap / np.maximum(lengths, len(query) + 1)
+    return [vocabulary[row] for row in np.argsort(-likeness, kind="stable")[:_SHORTLIST]]
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _pairs(letters: np.ndarray) -> np.ndarray:
+    return letters[:-1] << 16 ^ letters[1:]
