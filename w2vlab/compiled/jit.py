@@ -1,20 +1,51 @@
 """The compiler settings of every kernel."""
 
+import functools
+import inspect
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 
+Function = Callable[..., Any]
+
 # Full fastmath would assume that NaN never occurs, and so hide divergence.
 _NAN_SAFE_FASTMATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _NAN_SAFE_FASTMATH, "error_model": "numpy"}
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls: serial, without the GIL, and cached on disk."""
-    return numba.njit(cache=True, **_OPTIONS)(function)
+    # Numba names its cache after the function and misses edits to callees in other files.
+    folders = Path(inspect.getfile(function)).parent, Path(__file__).parent
+    function.__qualname__ += "_" + "".join(map(_checksum, folders))
+    return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
 
 
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+def inlined(function: Function) -> Function:
     """Compile a small function that LLVM pastes into each kernel that calls it."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so need not count references to shared arrays."""
+    return kernel(function, _nrt=False)
+
+
+def bare(function: Function) -> Function:
+    """A function that only bare kernels call."""
+    return numba.njit(_nrt=False, **_INTERNAL, **_OPTIONS)(function)
+
+
+def bare_inlined(function: Function) -> Function:
+    """A small function that LLVM pastes into the bare kernels that call it."""
+    return numba.njit(_nrt=False, forceinline=True, **_INTERNAL, **_OPTIONS)(function)
+
+
+@functools.cache
+def _checksum(folder: Path) -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return f"{zlib.crc32(sources):08x}"

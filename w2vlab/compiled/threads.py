@@ -1,6 +1,20 @@
-"""How many threads are worth starting."""
+"""Threads for kernels: how many to start, and a barrier that needs no trip back to Python."""
 
 import os
+import sys
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from w2vlab.compiled.jit import bare
+
+_give_way = types.ExternalFunction(
+    "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
+)
+_SPINS_BEFORE_GIVING_WAY = 2000
 
 
 def usable_cores() -> int:
@@ -8,3 +22,38 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def new_barrier(threads: int) -> np.ndarray:
+    """The state that `wait_for_all` keeps: arrivals so far, and how many threads take part."""
+    return np.array([0, threads], np.int64)
+
+
+@intrinsic
+def _arrive(_: Any, barrier: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        arrivals = context.make_array(barrier)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", arrivals, ir.IntType(64)(1), "acq_rel")
+
+    return types.int64(barrier), generate
+
+
+@intrinsic
+def _arrivals(_: Any, barrier: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        arrivals = context.make_array(barrier)(context, builder, arguments[0]).data
+        return builder.load_atomic(arrivals, "acquire", 8)
+
+    return types.int64(barrier), generate
+
+
+@bare
+def wait_for_all(barrier: np.ndarray) -> None:
+    """Return once every thread has called this as often. Their writes are then visible."""
+    threads = barrier[1]
+    everyone = (_arrive(barrier) // threads + 1) * threads
+    spins = 0
+    while _arrivals(barrier) < everyone:
+        spins += 1
+        if spins > _SPINS_BEFORE_GIVING_WAY:
+            _give_way()

@@ -1,0 +1,201 @@
+"""`Lanes`: sixteen float32 values that kernels treat as one number.
+
+LLVM maps them to one AVX-512 register, two AVX2 registers or four NEON registers.
+`+`, `-`, `*` and `/` work between Lanes and with plain numbers. Nothing checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from w2vlab.compiled.jit import bare_inlined
+
+LANES = 16
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INT32 = ir.IntType(32)
+_INTEGERS = ir.VectorType(_INT32, LANES)
+_LANE_NUMBERS = ir.Constant(_INTEGERS, list(range(LANES)))
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+lanes = LanesType()
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, VECTOR)
+
+
+def emitting(signature: Any, emit: Callable[..., Any]) -> Any:
+    """What an intrinsic returns, given `emit(builder, *arguments)`."""
+    return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
+
+
+def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def emit_splat(builder: Any, scalar: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
+    first = builder.insert_element(empty, scalar, _INT32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(_INTEGERS, None))
+
+
+def emit_fma(builder: Any, left: Any, right: Any, addend: Any) -> Any:
+    return emit_call(builder, "llvm.fmuladd.v16f32", VECTOR, left, right, addend)
+
+
+def emit_total(builder: Any, vector: Any) -> Any:
+    for distance in (8, 4, 2, 1):
+        partners = ir.Constant(_INTEGERS, [lane ^ distance for lane in range(LANES)])
+        vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, partners))
+    return builder.extract_element(vector, _INT32(0))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """Sixteen values of a contiguous float32 array, from flat position `start`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.none(array, types.intp, lanes), generate
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """A number in every lane. Lanes pass through as they are."""
+    if value == lanes:
+        return emitting(lanes(lanes), lambda builder, vector: vector)
+    return emitting(lanes(types.float32), emit_splat)
+
+
+@intrinsic
+def total(_: Any, values: Any) -> Any:
+    """The sum of the lanes."""
+    return emitting(types.float32(lanes), emit_total)
+
+
+@intrinsic
+def lane(_: Any, values: Any, index: Any) -> Any:
+    return emitting(
+        types.float32(lanes, types.int32), lambda builder, *both: builder.extract_element(*both)
+    )
+
+
+def _by_lane_number(comparison: str) -> Any:
+    def emit(builder: Any, index: Any, chosen: Any, other: Any) -> Any:
+        mask = builder.icmp_signed(comparison, _LANE_NUMBERS, emit_splat(builder, index))
+        return builder.select(mask, chosen, other)
+
+    return emitting(lanes(types.int32, lanes, lanes), emit)
+
+
+@intrinsic
+def where_lane(_: Any, index: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in lane `index`, and `other` in the rest."""
+    return _by_lane_number("==")
+
+
+@intrinsic
+def where_first(_: Any, count: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in the first `count` lanes, and `other` in the rest."""
+    return _by_lane_number("<")
+
+
+@intrinsic
+def where_greater(_: Any, left: Any, right: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` where left > right, and `other` elsewhere, which includes NaN."""
+
+    def emit(builder: Any, left: Any, right: Any, chosen: Any, other: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", left, right), chosen, other)
+
+    return emitting(lanes(lanes, lanes, lanes, lanes), emit)
+
+
+@intrinsic
+def _power_of_two(_: Any, rounded: Any) -> Any:
+    """2**k, given k + `_ROUNDER`, whose low bits spell k."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        biased = builder.add(builder.bitcast(vector, _INTEGERS), emit_splat(builder, _INT32(127)))
+        return builder.bitcast(builder.shl(biased, emit_splat(builder, _INT32(23))), VECTOR)
+
+    return emitting(lanes(lanes), emit)
+
+
+def _define_operator(function: Any, instruction: str) -> None:
+    @type_callable(function)
+    def _(context: Any) -> Any:
+        return lambda left, right: lanes if lanes in (left, right) else None
+
+    @lower_builtin(function, LanesType, LanesType)
+    @lower_builtin(function, LanesType, types.Number)
+    @lower_builtin(function, types.Number, LanesType)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vectors = [
+            value
+            if kind == lanes
+            else emit_splat(builder, context.cast(builder, value, kind, types.float32))
+            for value, kind in zip(arguments, signature.args, strict=True)
+        ]
+        return getattr(builder, instruction)(*vectors, flags=["contract"])
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+_ROUNDER = 1.5 * 2**23  # Adding it rounds a float32 to a whole number.
+_LN2 = 0.6931471805599453
+
+
+@bare_inlined
+def maximum(left: Any, right: Any) -> Any:
+    """The larger in each lane, or `right` where either is NaN."""
+    return where_greater(left, right, left, right)
+
+
+@bare_inlined
+def exp(x: Any) -> Any:
+    """e**x for x below 88, to about 1e-6. Below -40 it stays at e**-40: denormals are slow."""
+    x = maximum(splat(-40.0), x)
+    rounded = x * (1 / _LN2) + _ROUNDER
+    r = x - (rounded - _ROUNDER) * _LN2
+    square = r * r
+    high = (r * (1 / 120) + 1 / 24) + square * (1 / 720)
+    series = (r + 1.0) + square * ((r * (1 / 6) + 0.5) + square * high)
+    return series * _power_of_two(rounded)
+
+
+@bare_inlined
+def log1p(x: Any) -> Any:
+    """ln(1 + x) for x in [0, 1], as the series of 2·atanh(x / (2 + x))."""
+    t = x / (x + 2.0)
+    s = t * t
+    return t * (2.0 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11))))))
