@@ -1,0 +1,203 @@
+"""Streams text into a file of word ids, then ranks the words by frequency."""
+
+import hashlib
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from w2vlab.compiled import kernel
+from w2vlab.errors import InputError
+from w2vlab.text import words
+from w2vlab.text.pieces import MAX_BLOCK, PieceTable
+from w2vlab.text.store import SENTENCE_END
+from w2vlab.text.tokenizer import Tokenizer
+
+SplitFunction = Callable[[str], Iterable[str]]
+
+_LEFT_OUT = -2
+_BLOCK = MAX_BLOCK // 2
+_IDS_AT_ONCE = 1 << 18
+_WHITESPACE = "\n \t"
+
+
+class Encoder:
+    """Appends word ids to a file. Until `rank_words`, they are in order of first appearance."""
+
+    def __init__(self, file: BinaryIO, tokenizer: Tokenizer, split: SplitFunction | None) -> None:
+        self._file, self._tokenizer, self._split = file, tokenizer, split
+        # Looking up a new word numbers it, at the speed of C.
+        self._ids = defaultdict(itertools.count().__next__)
+        self._ids.update(dict.fromkeys(["", *tokenizer.stop_words], _LEFT_OUT))
+        self._ids[words.BREAK] = SENTENCE_END
+        self._reserved = len(self._ids)
+        self._tables: dict[bool, PieceTable] = {}
+        self._counts = np.zeros(0, np.int64)
+        self._last = SENTENCE_END
+
+    def add_text(self, blocks: Iterable[str]) -> None:
+        """Add one document, which comes in blocks that are cut anywhere."""
+        if self._split is not None:
+            self._add_lines(_whole_pieces(blocks), self._split)
+        else:
+            self._add_pieces(_whole_pieces(blocks))
+        self._write(np.array([SENTENCE_END], np.int32))
+
+    def add_sentences(self, sentences: Iterable[Iterable[str]]) -> None:
+        """Add sentences whose tokens are kept as given."""
+        ended = itertools.chain.from_iterable(zip(sentences, itertools.repeat([words.BREAK])))
+        self._add_tokens(itertools.chain.from_iterable(ended))
+
+    def vocabulary(self) -> tuple[list[str], np.ndarray]:
+        """The words so far, by id, and their counts."""
+        found = list(itertools.islice(self._ids, self._reserved, None))
+        if not set(map(type, found)) <= {str}:
+            for word in found:
+                if not isinstance(word, str):
+                    raise _not_a_token(word)
+            found = list(map(str, found))
+        return found, self._counts[: len(found)]
+
+    def _add_tokens(self, tokens: Iterator[str]) -> None:
+        while batch := list(itertools.islice(tokens, _IDS_AT_ONCE)):
+            try:
+                ids = np.fromiter(map(self._ids.__getitem__, batch), np.int32, len(batch))
+            except TypeError:
+                raise _not_a_token(next(t for t in batch if not isinstance(t, str))) from None
+            self._write(ids)
+
+    def _add_lines(self, blocks: Iterable[str], split: SplitFunction) -> None:
+        def tokens(line: str) -> Iterable[str]:
+            result = split(line) if line.strip() else ()
+            if isinstance(result, str) or not isinstance(result, Iterable):
+                raise InputError(
+                    f"The tokenizer function must return a list of words, not {result!r:.60}."
+                )
+            return result
+
+        for block in blocks:
+            *lines, unfinished = block.split("\n")
+            self.add_sentences(map(tokens, lines))
+            self._add_tokens(iter(tokens(unfinished)))
+
+    def _add_pieces(self, blocks: Iterable[str]) -> None:
+        prose = self._tokenizer.kind == "words"
+        wrapped = segment = None
+        for block in blocks:
+            if wrapped is None:
+                wrapped = prose and words.is_hard_wrapped(block)
+            if prose and segment is None:
+                segment = words.needs_segmenting(block)
+            if wrapped and segment:
+                block = words.rejoin_chinese(block)
+            table = self._table(segment is not False)
+            self._write(table.encode(block, newlines_to_break=2 if wrapped else 1))
+
+    def _table(self, segment: bool) -> PieceTable:
+        if segment not in self._tables:
+            self._tables[segment] = PieceTable(partial(_spell, self._tokenizer, self._ids, segment))
+        return self._tables[segment]
+
+    def _write(self, ids: np.ndarray) -> None:
+        if len(self._counts) < len(self._ids):
+            self._counts = np.pad(self._counts, (0, len(self._ids)))
+        kept = _tidy_and_count(ids, self._last, self._counts)
+        if kept:
+            self._last = int(ids[kept - 1])
+            self._file.write(ids[:kept].data)
+
+
+def _spell(
+    tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str
+) -> tuple[Iterable[int], Iterable[int]]:
+    """The word ids of pieces that are each followed by a space, and how many each piece has."""
+    text = tokenizer.fold(text)
+    pieces = text.split(" ")[:-1]
+    if text.isascii() and (tokenizer.kind != "words" or text.replace(" ", "").isalnum()):
+        return map(ids.__getitem__, pieces), itertools.repeat(1)
+    if tokenizer.kind == "words":
+        tokens = [
+            [piece] if piece.isascii() and piece.isalnum() else words.split_piece(piece, segment)
+            for piece in pieces
+        ]
+    else:
+        tokens = [piece.split() for piece in pieces]  # Unicode has more spaces than ASCII
+    return map(ids.__getitem__, itertools.chain.from_iterable(tokens)), map(len, tokens)
+
+
+def _not_a_token(token: object) -> InputError:
+    return InputError(
+        f"Each token must be a string, but one is the {type(token).__name__} {token!r:.60}. "
+        "Give a list of sentences, each a string or a list of strings."
+    )
+
+
+def _whole_pieces(blocks: Iterable[str]) -> Iterator[str]:
+    """Cut a text again, into blocks that split no word and no run of white space."""
+    held: list[str] = []
+    size = 0
+    for block in blocks:
+        for start in range(0, len(block), _BLOCK):
+            held.append(block[start : start + _BLOCK])
+            size += len(held[-1])
+            while size >= _BLOCK:
+                text = "".join(held)
+                cut = _last_gap(text[:MAX_BLOCK])
+                yield text[:cut]
+                held, size = [text[cut:]], len(text) - cut
+    yield "".join(held)
+
+
+def _last_gap(text: str) -> int:
+    """The best place to cut: before the last line, or else before the last word."""
+    for gap in _WHITESPACE:
+        if (found := text.rfind(gap, len(text) // 2)) > 0:
+            return len(text[:found].rstrip(_WHITESPACE)) or found
+    return max(text.rfind(mark) for mark in "。，！？.,") + 1 or len(text)
+
+
+@kernel
+def _tidy_and_count(ids: np.ndarray, last: int, counts: np.ndarray) -> int:
+    """Drop stop words and empty sentences in place, count the rest, and say how many ids stay."""
+    kept = 0
+    for word in ids:
+        if word >= 0:
+            counts[word] += 1
+        elif word == _LEFT_OUT or last == SENTENCE_END:
+            continue
+        ids[kept] = last = word
+        kept += 1
+    return kept
+
+
+@kernel
+def _renumber(ids: np.ndarray, ranks: np.ndarray) -> None:
+    for position in range(len(ids)):
+        if ids[position] >= 0:
+            ids[position] = ranks[ids[position]]
+
+
+def rank_words(
+    path: Path, vocabulary: list[str], counts: np.ndarray
+) -> tuple[list[str], np.ndarray, bytes]:
+    """Renumber a file of ids by falling count. Of two equal words, the first to appear leads.
+
+    Returns the words and counts in the new order, and a digest of the new file.
+    """
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranks = np.empty(len(counts), np.int32)
+    ranks[order] = np.arange(len(order))
+    digest = hashlib.sha256()
+    buffer = np.empty(_IDS_AT_ONCE, np.int32)
+    with path.open("r+b") as file:
+        while size := file.readinto(buffer.data):
+            ids = buffer[: size // buffer.itemsize]
+            _renumber(ids, ranks)
+            digest.update(ids.data)
+            file.seek(-size, 1)
+            file.write(ids.data)
+    return list(map(vocabulary.__getitem__, order.tolist())), counts[order], digest.digest()

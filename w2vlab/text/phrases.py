@@ -1,0 +1,153 @@
+"""Joins collocations, such as new_york, in a file of word ids.
+
+Two neighbours are a phrase when they occur together at least MIN_COUNT times and their
+normalised pointwise mutual information, ln(p(ab) / (p(a) p(b))) / -ln p(ab), passes a threshold.
+It is 0 for independent words and 1 for words that never part, whatever the size of the corpus.
+"""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from w2vlab.compiled import inlined, kernel
+
+MIN_COUNT = 5
+_CHUNK = 1 << 21
+_PAIR_COUNT = np.dtype([("pair", np.int64), ("count", np.int64)])
+
+
+def join_phrases(
+    path: Path,
+    vocabulary: list[str],
+    counts: np.ndarray,
+    threshold: float,
+    progress: Callable[[float], None],
+) -> tuple[list[str], np.ndarray]:
+    """Make one pass, in place. Returns the grown vocabulary and its counts, some now zero."""
+    ids = np.memmap(path, np.int32, "r+")
+    found_pairs, found_scores = [np.empty(0, np.int64)], [np.empty(0)]
+    for pairs, together in _frequent_pairs(ids, counts >= MIN_COUNT, path.parent, progress):
+        scores = normalised_pmi(together, counts[pairs >> 32], counts[pairs & 0xFFFFFFFF], counts)
+        found_pairs.append(pairs[scores > threshold])
+        found_scores.append(scores[scores > threshold])
+    pairs, scores = np.concatenate(found_pairs), np.concatenate(found_scores)
+    order = np.argsort(pairs)
+    pairs, scores = pairs[order], scores[order]
+
+    # The text may already hold "new_york", and two pairs may spell the same phrase.
+    numbers = {word: number for number, word in enumerate(vocabulary)}
+    spellings = (f"{vocabulary[p >> 32]}_{vocabulary[p & 0xFFFFFFFF]}" for p in pairs.tolist())
+    joined = np.array([numbers.setdefault(word, len(numbers)) for word in spellings], np.int32)
+    first_pair = np.searchsorted(pairs >> 32, np.arange(len(vocabulary) + 1))
+    counts = np.zeros(len(numbers), np.int64)
+    size = _join(ids, first_pair, pairs & 0xFFFFFFFF, scores, joined, counts) * ids.itemsize
+    del ids  # Windows cannot shorten a mapped file
+    os.truncate(path, size)
+    return list(numbers), counts
+
+
+def normalised_pmi(
+    together: np.ndarray, first: np.ndarray, second: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
+    """ln(p(ab) / (p(a) p(b))) / -ln p(ab), from the counts of a pair, its words and all words."""
+    total = float(counts.sum())
+    return np.log(together * total / first / second) / np.log(total / together)
+
+
+def _frequent_pairs(
+    ids: np.ndarray, frequent: np.ndarray, folder: Path, progress: Callable[[float], None]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Pairs (first << 32 | second) and their exact counts, a share at a time.
+
+    Distinct pairs grow almost as fast as tokens, so each chunk's counts are dealt out to files
+    that are small enough to add up one by one.
+    """
+    shares = len(ids) // (4 * _CHUNK) + 1
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        files = [Path(scratch, str(share)) for share in range(shares)]
+        for start in range(0, len(ids), _CHUNK):
+            neighbours = _neighbours(ids[start : start + _CHUNK + 1], frequent)
+            pairs, together = np.unique(neighbours, return_counts=True)
+            share_of = ((pairs >> 32) + pairs) % shares
+            order = np.argsort(share_of.astype(np.uint16), kind="stable")
+            records = np.rec.fromarrays([pairs[order], together[order]], dtype=_PAIR_COUNT)
+            ends = np.bincount(share_of, minlength=shares).cumsum()
+            for file, part in zip(files, np.split(records, ends[:-1]), strict=True):
+                with file.open("ab") as opened:
+                    part.tofile(opened)
+            progress(0.6 * start / len(ids))
+        for done, file in enumerate(files):
+            stored = np.fromfile(file, _PAIR_COUNT)
+            pairs, together = _add_up(stored[np.argsort(stored["pair"], kind="stable")])
+            yield pairs[together >= MIN_COUNT], together[together >= MIN_COUNT]
+            progress(0.6 + 0.3 * done / shares)
+
+
+def _add_up(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each distinct pair of sorted records, and the sum of its counts."""
+    firsts = np.flatnonzero(np.diff(records["pair"], prepend=-1))
+    return records["pair"][firsts], np.add.reduceat(records["count"], firsts)
+
+
+@kernel
+def _neighbours(ids: np.ndarray, frequent: np.ndarray) -> np.ndarray:
+    """Each pair of different, frequent words that stand side by side in a sentence."""
+    pairs = np.empty(len(ids), np.int64)
+    count = 0
+    for position in range(len(ids) - 1):
+        first, second = ids[position], ids[position + 1]
+        if first >= 0 and second >= 0 and first != second and frequent[first] and frequent[second]:
+            pairs[count] = np.int64(first) << 32 | second
+            count += 1
+    return pairs[:count]
+
+
+@inlined
+def _phrase_at(ids: np.ndarray, position: int, first_pair: np.ndarray, seconds: np.ndarray) -> int:
+    """The number of the phrase that starts here, or -1."""
+    first = ids[position]
+    if first < 0:
+        return -1
+    low, high = first_pair[first], first_pair[first + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if seconds[middle] == ids[position + 1]:
+            return middle
+        if seconds[middle] < ids[position + 1]:
+            low = middle + 1
+        else:
+            high = middle
+    return -1
+
+
+@kernel
+def _join(
+    ids: np.ndarray,
+    first_pair: np.ndarray,
+    seconds: np.ndarray,
+    scores: np.ndarray,
+    joined: np.ndarray,
+    counts: np.ndarray,
+) -> int:
+    """Join phrases in place, count the words, and return the new length.
+
+    A phrase gives way to a stronger one that starts at its second word.
+    """
+    read = written = 0
+    while read < len(ids):
+        word = ids[read]
+        phrase = _phrase_at(ids, read, first_pair, seconds)
+        if phrase >= 0:
+            rival = _phrase_at(ids, read + 1, first_pair, seconds)
+            if rival < 0 or scores[rival] <= scores[phrase]:
+                word = joined[phrase]
+                read += 1
+        if word >= 0:
+            counts[word] += 1
+        ids[written] = word
+        read += 1
+        written += 1
+    return written
