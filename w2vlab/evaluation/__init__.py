@@ -1,0 +1,23 @@
+"""How good vectors are: analogies, word similarity, and fine-tuning on analogies."""
+
+from w2vlab.evaluation.analogies import Analogies, AnalogySource
+from w2vlab.evaluation.finetuning import finetune
+from w2vlab.evaluation.scoring import Score, evaluate
+from w2vlab.evaluation.settings import TuningSettings
+from w2vlab.evaluation.similarity import SimilarityScore, WordPairs, evaluate_similarity
+from w2vlab.evaluation.tuning import Tuning
+from w2vlab.evaluation.verdict import verdict
+
+__all__ = [
+    "Analogies",
+    "AnalogySource",
+    "Score",
+    "SimilarityScore",
+    "Tuning",
+    "TuningSettings",
+    "WordPairs",
+    "evaluate",
+    "evaluate_similarity",
+    "finetune",
+    "verdict",
+]

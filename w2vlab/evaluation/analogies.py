@@ -1,0 +1,160 @@
+"""A set of analogy questions: "a is to b as c is to d" (Eq. 8), in categories and groups."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from w2vlab import datasets
+from w2vlab.disk import PathLike, replacing
+from w2vlab.errors import InputError, did_you_mean
+from w2vlab.evaluation import analogy_text
+from w2vlab.evaluation.analogy_text import NO_CATEGORY, Question
+from w2vlab.text.decoding import read_text
+
+Groups = str | Mapping[str, str | Iterable[str]] | None
+
+
+class Analogies:
+    """Questions of four words each, of which the last is the answer.
+
+    `categories` names one category for each question. Where some are called `gram*`, those form
+    the group "syntactic" and the rest "semantic". Otherwise there are no groups but those in
+    `groups`: `{category: group}`, `{group: [categories]}`, or one name for the whole set.
+    """
+
+    def __init__(
+        self,
+        questions: Iterable[Sequence[str]],
+        categories: Iterable[str] | None = None,
+        *,
+        name: str = "custom",
+        groups: Groups = None,
+    ) -> None:
+        self.name = name
+        self.questions = tuple(_checked(question) for question in questions)
+        if not self.questions:
+            raise InputError(
+                f'There are no analogies in {name}. Give four words a line: "man woman king queen".'
+            )
+        labels = [NO_CATEGORY] * len(self) if categories is None else list(categories)
+        if len(labels) != len(self):
+            raise InputError(
+                f"There are {len(self)} questions and {len(labels)} categories. "
+                "Give one category for each question."
+            )
+        tidy = {label: _one_line(str(label)) or NO_CATEGORY for label in dict.fromkeys(labels)}
+        self.question_categories = tuple(tidy[label] for label in labels)
+        self.categories = tuple(dict.fromkeys(tidy.values()))
+        named = _default_groups(self.categories) | _named_groups(groups, self.categories)
+        self.groups = {category: group for category, group in named.items() if group}
+
+    @classmethod
+    def load(cls, source: "AnalogySource", groups: Groups = None) -> "Analogies":
+        """Open a catalogue name or a file. An `Analogies` or a list of questions also serves."""
+        if isinstance(source, Analogies):
+            return source if groups is None else source._regrouped(groups)
+        if not isinstance(source, str | Path) and isinstance(source, Iterable):
+            return cls(source, groups=groups)
+        path = datasets.locate(source, "analogies")
+        return cls.from_text(read_text(path), name=Path(source).name, groups=groups)
+
+    @classmethod
+    def from_text(cls, text: str, *, name: str = "the text", groups: Groups = None) -> "Analogies":
+        """Read what a file would hold, or lines such as "a is to b as c is to d" and "a:b::c:d"."""
+        parsed = analogy_text.parse(text, name)
+        named = {key: group for key, group in parsed.groups.items() if key in parsed.categories}
+        return cls.load(cls(parsed.questions, parsed.categories, name=name, groups=named), groups)
+
+    def to_text(self) -> str:
+        """The set in the Google format, which `from_text` reads back with its groups."""
+        default = _default_groups(self.categories)
+        groups = {
+            category: self.groups.get(category, "")
+            for category in self.categories
+            if self.groups.get(category) != default.get(category) or category.endswith(tuple("],;"))
+        }
+        return analogy_text.write(self.questions, self.question_categories, groups)
+
+    def save(self, path: PathLike) -> None:
+        with replacing(Path(path)) as scratch:
+            scratch.write_text(self.to_text(), encoding="utf-8", newline="\n")
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The distinct words, in order of appearance."""
+        return tuple(dict.fromkeys(word for question in self.questions for word in question))
+
+    @cached_property
+    def word_ids(self) -> np.ndarray:
+        """The questions as positions in `words`, with four columns."""
+        ids = {word: position for position, word in enumerate(self.words)}
+        return np.array([ids[word] for question in self for word in question]).reshape(-1, 4)
+
+    @cached_property
+    def category_ids(self) -> np.ndarray:
+        """Each question's position in `categories`."""
+        ids = {category: position for position, category in enumerate(self.categories)}
+        return np.array([ids[category] for category in self.question_categories])
+
+    def _regrouped(self, groups: Groups) -> "Analogies":
+        current = {category: self.groups.get(category, "") for category in self.categories}
+        named = current | _named_groups(groups, self.categories)
+        return Analogies(self.questions, self.question_categories, name=self.name, groups=named)
+
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    def __iter__(self) -> Iterator[Question]:
+        return iter(self.questions)
+
+    def __repr__(self) -> str:
+        return (
+            f"Analogies({self.name!r}: {len(self):,} questions, {len(self.categories)} categories)"
+        )
+
+
+AnalogySource = Analogies | PathLike | Iterable[Sequence[str]]
+
+
+def _one_line(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.replace("\ufeff", "").split()))
+
+
+def _checked(question: Sequence[str]) -> Question:
+    given = question.split() if isinstance(question, str) else question
+    if isinstance(given, Iterable):
+        words = tuple(_one_line(word) if isinstance(word, str) else "" for word in given)
+        if len(words) == 4 and all(words):
+            return words
+    raise InputError(
+        f"{question!r} is not an analogy. Give four words: ('man', 'woman', 'king', 'queen')."
+    )
+
+
+def _default_groups(categories: Sequence[str]) -> dict[str, str]:
+    groups = {
+        category: "syntactic" if category.lower().startswith("gram") else "semantic"
+        for category in categories
+    }
+    return groups if "syntactic" in groups.values() else {}
+
+
+def _named_groups(groups: Groups, categories: Sequence[str]) -> dict[str, str]:
+    if isinstance(groups, str):
+        groups = dict.fromkeys(categories, groups)
+    named: dict[str, str] = {}
+    for key, value in (groups or {}).items():
+        named |= {key: value} if isinstance(value, str) else dict.fromkeys(value, key)
+    known = set(categories)
+    for category, group in named.items():
+        if category not in known:
+            raise InputError(
+                f"`groups` names the category {category!r}, which this set lacks. Give "
+                "{category: group} or {group: [categories]}." + did_you_mean(category, categories)
+            )
+        if "[" in group or "]" in group:
+            raise InputError(f"The group name {group!r} has a square bracket. Leave it out.")
+    return {category: _one_line(group) for category, group in named.items()}

@@ -1,0 +1,116 @@
+"""Train vectors directly on analogies (§4), and follow what that gains and what it costs."""
+
+import math
+import os
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from w2vlab import datasets
+from w2vlab.embedding import Vectors
+from w2vlab.errors import InputError
+from w2vlab.evaluation.analogies import Analogies, AnalogySource
+from w2vlab.evaluation.descent import Descent
+from w2vlab.evaluation.matching import find_rows, match
+from w2vlab.evaluation.ranking import Ranks, rank_answers
+from w2vlab.evaluation.scoring import Score, share
+from w2vlab.evaluation.settings import TuningSettings
+from w2vlab.evaluation.similarity import PairSource, WordPairs, evaluate_similarity
+from w2vlab.evaluation.splits import Split, epoch_orders, split_questions
+from w2vlab.evaluation.tuning import Row, Tuning
+
+
+def finetune(
+    vectors: Vectors,
+    analogies: AnalogySource = "google",
+    *,
+    epochs: int = TuningSettings.epochs,
+    alpha: float = TuningSettings.alpha,
+    fraction: float = TuningSettings.fraction,
+    split: str = TuningSettings.split,
+    seed: int = TuningSettings.seed,
+    similarity: PairSource | Iterable[PairSource] | None = None,
+    on_epoch: Callable[[Row], object] | None = None,
+    workers: int | None = None,
+) -> Tuning:
+    """Tune a unit-length copy of `vectors` by Eq. 13. `TuningSettings` explains the settings.
+
+    `similarity` is one or several sets of rated pairs to score before and after: by default, those
+    in the catalogue that need no download. `on_epoch` gets each row of the history, from epoch 0,
+    and may raise to stop. The result does not depend on `workers`.
+    """
+    settings = TuningSettings(epochs=epochs, alpha=alpha, fraction=fraction, split=split, seed=seed)
+    analogies, rated = Analogies.load(analogies), _rated_sets(similarity)
+    matched = match(vectors, analogies)
+    if not len(matched.questions):
+        raise _nothing_answerable(vectors, analogies)
+    parts = split_questions(matched.questions, settings)
+    unit = vectors.unit.copy()
+    history: list[Row] = []
+
+    def measure() -> Score:
+        found = rank_answers(unit, matched.questions, matched.spellings, workers, with_losses=True)
+        score = Score.from_ranks(vectors, analogies, matched, found)
+        history.append(_history_row(len(history), found, score, parts))
+        if on_epoch:
+            on_epoch(dict(history[-1]))
+        return score
+
+    before = after = measure()
+    rng = np.random.default_rng([settings.seed, 2])
+    descent = Descent(unit, matched.questions[parts.trained], settings.alpha, rng, workers)
+    for epoch, order in enumerate(epoch_orders(len(parts.trained), settings), start=1):
+        descent.step_through(order)
+        if epoch == settings.epochs:
+            descent.settle()
+        after = measure()
+
+    unit.flags.writeable = False  # so that Vectors need not copy it
+    tuned = Vectors(vectors.words, unit, vectors.tokenizer)
+    similarities = [_similarity_row(vectors, tuned, pairs) for pairs in rated]
+    tuning = Tuning(vectors, tuned, analogies, settings.as_dict(), history, similarities)
+    tuning.before, tuning.after = before, after
+    return tuning
+
+
+def _rated_sets(similarity: PairSource | Iterable[PairSource] | None) -> list[WordPairs]:
+    if similarity is None:
+        names = [name for name, entry in datasets.CATALOGUE.items() if entry.kind == "similarity"]
+        return [WordPairs.load(name) for name in names if datasets.is_available(name)]
+    if isinstance(similarity, str | os.PathLike | WordPairs):
+        return [WordPairs.load(similarity)]
+    return [WordPairs.load(source) for source in similarity]
+
+
+def _nothing_answerable(vectors: Vectors, analogies: Analogies) -> InputError:
+    unknown = np.flatnonzero(find_rows(vectors, analogies.words) < 0)
+    examples = ", ".join(repr(analogies.words[position]) for position in unknown[:5])
+    return InputError(
+        f"No question in {analogies.name} is answerable: each has a word that these vectors "
+        f"lack, such as {examples}. Use analogies made of the vectors' own words."
+    )
+
+
+def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Row:
+    assert found.losses is not None
+    row: Row = {"epoch": epoch}
+    everything = np.arange(len(found.ranks))
+    subsets = {"": everything, "trained_": parts.trained, "held_out_": parts.held_out}
+    for prefix, chosen in subsets.items():
+        losses = found.losses[chosen]
+        losses = losses[~np.isnan(losses)]
+        row[f"{prefix}loss"] = float(losses.mean()) if len(losses) else math.nan
+        row[f"{prefix}accuracy"] = share(np.count_nonzero(found.ranks[chosen] == 1), len(chosen))
+    return row | {"semantic": score.semantic, "syntactic": score.syntactic}
+
+
+def _similarity_row(original: Vectors, tuned: Vectors, pairs: WordPairs) -> Row:
+    before, after = evaluate_similarity(original, pairs), evaluate_similarity(tuned, pairs)
+    return {
+        "name": pairs.name,
+        "before": before.spearman,
+        "after": after.spearman,
+        "answerable": after.answerable,
+        "total": after.total,
+        "coverage": after.coverage,
+    }

@@ -1,0 +1,72 @@
+"""Benchmark text as rows of fields, however it was typed or saved by a spreadsheet."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from w2vlab.errors import InputError
+
+_DELIMITERS = ";,|"
+_QUOTED = re.compile(r'"[^"]*"')
+_COMMENT = re.compile(r'#|//|"#\s|sep=.$')
+HEADER_DEPTH = 10  # how many rows of title may stand above a header
+
+
+class Row(NamedTuple):
+    source: str
+    number: int
+    text: str
+
+    def fields(self, width: int) -> list[str]:
+        """Split a row that should have `width` fields or more. Empty ones at its end are dropped."""
+        delimiter = self.delimiter(width)
+        if delimiter == " " and '"' not in self.text:
+            return self.text.split()
+        text = self.text.strip() if delimiter == " " else self.text
+        try:
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise self.error(f"cannot be split into fields ({error}).") from None
+        fields = [cell.strip() for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        return fields
+
+    def delimiter(self, width: int) -> str:
+        bare = _QUOTED.sub("x", self.text)
+        if "\t" in bare.strip():
+            return "\t"
+        return next((mark for mark in _DELIMITERS if bare.count(mark) >= width - 1), " ")
+
+    def error(self, problem: str) -> InputError:
+        shown = self.text.strip()
+        shown = shown if len(shown) <= 80 else shown[:80] + "…"
+        return InputError(f"Line {self.number} of {self.source}, {shown!r}, {problem}")
+
+
+def read_rows(text: str, source: str) -> Iterator[Row]:
+    """The lines that are neither blank nor comments."""
+    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).replace("\ufeff", ""))
+    for number, line in enumerate(lines, start=1):
+        bare = line.strip()
+        if bare.strip(_DELIMITERS + '" \t') and not _COMMENT.match(bare):
+            yield Row(source, number, line)
+
+
+def column_names(fields: Sequence[str]) -> list[str]:
+    """Headings without case, spaces or punctuation, so that "Word 1" is "word1"."""
+    return [re.sub(r"[^\w*]|_", "", field.casefold()) for field in fields]
+
+
+def find_column(names: Sequence[str], wanted: Sequence[str]) -> int | None:
+    """The position of the first of `wanted` that is among the headings."""
+    return next((names.index(name) for name in wanted if name in names), None)
+
+
+def quote(word: str) -> str:
+    """A word as `Row.fields` will read it back from between spaces."""
+    if re.search(r'[\s"#/:=;,|]', word):
+        return '"' + word.replace('"', '""') + '"'
+    return word
