@@ -8,7 +8,7 @@ from pathlib import Path
 
 from w2vlab.datasets import demo
 from w2vlab.datasets.catalogue import CATALOGUE, Dataset, Kind
-from w2vlab.disk import PathLike, home, replacing
+from w2vlab.disk import PathLike, home
 from w2vlab.errors import InputError, did_you_mean
 
 Progress = bool | Callable[[int, int], None] | None
@@ -69,45 +69,44 @@ def _is_intact(path: Path, dataset: Dataset) -> bool:
 
 
 def _download(dataset: Dataset, progress: Progress) -> Path:
-    import requests
-    from tqdm.auto import tqdm
+    import pooch
 
     target = home("downloads") / dataset.filename
     remedy = f"Try again, or download {dataset.url} yourself and save it as {target}"
     if target.exists():
         remedy += " (the file that is there now has the wrong checksum)"
-    total, done = dataset.download_bytes, 0
+    bar = _Reporter(progress) if callable(progress) else bool(progress)
+    downloader = pooch.HTTPDownloader(bar, chunk_size=1 << 17, timeout=_TIMEOUT_SECONDS)
+    pooch.get_logger().setLevel("WARNING")
     try:
-        with (
-            requests.get(dataset.url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
-            replacing(target) as scratch,
-        ):
-            response.raise_for_status()
-            bar = tqdm(
-                desc=dataset.name,
-                total=total,
-                unit="B",
-                unit_scale=True,
-                disable=progress is not True,
-            )
-            with bar, scratch.open("wb") as file:
-                for chunk in response.iter_content(1 << 17):
-                    done += file.write(chunk)
-                    if done > total:
-                        break
-                    bar.update(len(chunk))
-                    if callable(progress):
-                        progress(done, total)
-            if not _is_intact(scratch, dataset):
-                raise InputError(
-                    f"The download of {dataset.name} has the wrong checksum, so it was discarded. "
-                    f"{remedy}."
-                )
-    except requests.RequestException as error:
-        cause = (
-            f"the server answered {error.response.status_code}"
-            if error.response is not None
-            else "there is no connection to its server"
-        )
+        pooch.retrieve(dataset.url, dataset.sha256, target.name, target.parent, None, downloader)
+    except OSError as error:  # which the errors of requests all are
+        response = getattr(error, "response", None)
+        cause = error.strerror or "there is no connection to its server"
+        if response is not None:
+            cause = f"the server answered {response.status_code}"
         raise InputError(f"Could not download {dataset.name}: {cause}. {remedy}.") from error
+    except ValueError as error:
+        raise InputError(
+            f"The download of {dataset.name} had the wrong checksum and was discarded. {remedy}."
+        ) from error
     return target
+
+
+class _Reporter:
+    """A progress function in the shape of the bar that pooch drives."""
+
+    def __init__(self, report: Callable[[int, int], None]) -> None:
+        self._report = report
+        self.done = self.total = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        if self.total:
+            self._report(min(self.done, self.total), self.total)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        """There is nothing to clear away."""

@@ -1,5 +1,6 @@
 """Word vectors: queries, file formats and projection."""
 
+from w2vlab.embedding.files import VectorFileWarning
 from w2vlab.embedding.probe import AnalogyProbe, completions, probe_analogy
 from w2vlab.embedding.projection import Projection
 from w2vlab.embedding.spelling import UnknownWordError
@@ -9,6 +10,7 @@ __all__ = [
     "AnalogyProbe",
     "Projection",
     "UnknownWordError",
+    "VectorFileWarning",
     "Vectors",
     "completions",
     "probe_analogy",

@@ -41,25 +41,29 @@ class AnalogyProbe:
 def probe_analogy(
     vectors: Vectors, a: str, b: str, c: str, expected: str | None = None, topn: int = 10
 ) -> AnalogyProbe:
-    """Rank every word by its cosine with b − a + c, and lay the question out in a plane."""
+    """Rank every word by its cosine with b − a + c, and lay the question out in a plane.
+
+    As in scoring, the inputs are left out in every case, and the expected word counts in any.
+    """
     words, unit = vectors.words, vectors.unit
     inputs = [vectors.index(word) for word in (a, b, c)]
     a, b, c = (words[row] for row in inputs)
     corners = unit[inputs]
     query = corners[1] + corners[2] - corners[0]
     cosines = unit @ unit_rows(query)
-    answers = ranking(words, cosines, topn, without=inputs)
+    masked = _spellings(vectors, inputs)
+    answers = ranking(words, cosines, topn, without=masked)
 
     roles: dict[str, Role] = {word: "other" for word, _ in answers[: 1 + _RUNNERS_UP_DRAWN]}
     if answers:
         roles[answers[0][0]] = "answer"
     rank = cosine = None
     if expected:
-        row = vectors.index(expected)
+        row = max(_spellings(vectors, [vectors.index(expected)]), key=lambda row: cosines[row])
         expected, cosine = words[row], float(cosines[row])
-        if row not in inputs:
+        if row not in masked:
             # A tie counts against the expected word, or identical vectors would all be right.
-            rank = int(np.count_nonzero(np.delete(cosines, inputs) >= cosines[row]))
+            rank = int(np.count_nonzero(np.delete(cosines, masked) >= cosines[row]))
             roles[expected] = "answer" if roles.get(expected) == "answer" else "expected"
 
     drawn = np.vstack([corners, query, unit[[vectors.index(word) for word in roles]]])
@@ -72,6 +76,14 @@ def probe_analogy(
     )
     [winner] = ranking(words, cosines, 1)
     return AnalogyProbe(a, b, c, answers, winner, expected or None, rank, cosine, points)
+
+
+def _spellings(vectors: Vectors, rows: list[int]) -> list[int]:
+    """These rows, and those whose words differ from theirs only in case."""
+    if len(vectors.caseless_index) == len(vectors):
+        return rows
+    wanted = {vectors.words[row].casefold() for row in rows}
+    return [row for row, word in enumerate(vectors.words) if word.casefold() in wanted]
 
 
 def _in_plane(rows: np.ndarray) -> np.ndarray:

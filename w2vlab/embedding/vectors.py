@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from w2vlab.disk import PathLike
 from w2vlab.embedding.spelling import unknown_word
 from w2vlab.errors import InputError
 
@@ -136,6 +139,34 @@ class Vectors:
         unit = self.unit[rows]
         return self._words[rows[np.argmin(unit @ unit.mean(axis=0))]]
 
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        encoding: str | None = None,
+    ) -> Vectors:
+        """Open word2vec text or binary, GloVe or fastText .vec, compressed or not.
+
+        `limit` reads only that many words, and `max_bytes` refuses a file that unpacks to more.
+        Repeated words and words that are not UTF-8 are reported as a VectorFileWarning.
+        """
+        from w2vlab.embedding.files.reading import read_vectors
+
+        if limit is not None:
+            require_count("limit", limit)
+        return cls(*read_vectors(Path(path), limit, max_bytes, encoding))
+
+    def save(self, path: PathLike) -> list[Path]:
+        """Write word2vec text (.vec, .txt) or binary (.bin), or the Embedding Projector's .tsv.
+
+        Returns the files written: the Projector takes the words from a second one.
+        """
+        from w2vlab.embedding.files.writing import write_vectors
+
+        return write_vectors(Path(path).expanduser(), self._words, self._matrix)
+
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors."""
         from gensim.models import KeyedVectors
@@ -180,7 +211,10 @@ class Vectors:
         spelled = self._tokenizer.normalize(word) if self._tokenizer else word
         if spelled in self._rows:
             return self._rows[spelled]
-        return self.caseless_index.get(spelled.casefold())
+        # Imported words may have their accents composed or not.
+        folded = spelled.casefold()
+        forms = [folded, *(unicodedata.normalize(form, folded) for form in ("NFC", "NFD"))]
+        return next((self.caseless_index[f] for f in forms if f in self.caseless_index), None)
 
     def _candidates(self, restrict_vocab: int | None) -> np.ndarray:
         if restrict_vocab is not None:
