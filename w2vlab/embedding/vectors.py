@@ -301,7 +301,7 @@ def _checked_matrix(matrix: ArrayLike, words: Sequence[str]) -> np.ndarray:
             f"but its shape is {rows.shape}."
         )
     if not np.isfinite([rows.min(), rows.max()]).all():
-        word = words[np.argmin(np.isfinite(rows).all(axis=1))]
+        word = words[int(np.argmin(np.isfinite(rows).all(axis=1)))]
         raise InputError(f"The vector of {word!r} holds NaN or infinity. Remove or mend that row.")
     rows.flags.writeable = False
     return rows

@@ -1,6 +1,7 @@
 """Compiled conversion between float32 rows and lines of decimal numbers."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -188,7 +189,7 @@ def _put_byte(text: np.ndarray, at: int, byte: int) -> int:
 
 
 @inlined
-def _byte(text: np.ndarray, at: int) -> int:
+def _byte(text: np.ndarray, at: int) -> Any:
     return np.int64(text[np.uint64(at)])  # an unsigned index skips the test for a negative one
 
 
