@@ -9,6 +9,7 @@ from typing import Any
 from w2vlab.errors import InputError
 from w2vlab.text import store
 from w2vlab.text.encoder import Encoder, SplitFunction, rank_words
+from w2vlab.text.files import as_paragraph
 from w2vlab.text.phrases import join_phrases
 from w2vlab.text.tokenizer import Tokenizer
 
@@ -81,7 +82,7 @@ def sentence_reader(sentences: Iterable[Any], tokenizer: Tokenizer) -> Reader:
         for is_text, group in itertools.groupby(present(progress), lambda s: isinstance(s, str)):
             if is_text:
                 tokenised = True
-                encoder.add_text(map(_paragraph, group))
+                encoder.add_text(map(as_paragraph, group))
             else:
                 encoder.add_sentences(group)
         if tokenised or tokenizer.kind != "words":
@@ -90,10 +91,6 @@ def sentence_reader(sentences: Iterable[Any], tokenizer: Tokenizer) -> Reader:
         return {"tokenizer": dataclasses.replace(tokenizer, kind="whitespace").to_dict()}
 
     return read
-
-
-def _paragraph(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "") + "\n\n"
 
 
 def _is_tokens(sentence: object, number: int) -> bool:

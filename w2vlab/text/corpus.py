@@ -101,6 +101,7 @@ class Corpus:
                 raise InputError(f"{path.name} is already tokenised. Load its text instead.")
             return cls(path)
         listed = datasets.CATALOGUE.get(source) if isinstance(source, str) else None
+        listed = listed if listed and listed.kind == "corpus" else None
         arguments = {
             "source": source if listed else str(path),
             "column": column,
@@ -119,7 +120,9 @@ class Corpus:
         if folder is None:
             from w2vlab.text.building import build  # Numba is slow to import
 
-            reader = files.FileReader(path, paths, column, encoding, max_bytes)
+            reader = files.FileReader(path, paths, column, encoding)
+            if max_bytes is not None:
+                reader.check_size(max_bytes)
             folder = build(
                 lambda encoder, report: reader.read(encoder.add_text, report),
                 *(facts, options, split, progress),

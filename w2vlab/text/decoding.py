@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,8 +15,12 @@ from w2vlab.errors import InputError
 _BLOCK_BYTES = 1 << 19
 _COMMON_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1250", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
+# These pass for one of the above, or the reverse, unless a text shows much of its alphabet.
+_RARER_ENCODINGS = ("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "euc-jp")
+_MUCH_OF_AN_ALPHABET = 8
+_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{128})[\t-\r -~]+([\t-\r -~]{128})")
 _SYSTEM_FILES = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 # Word, Excel, OpenDocument and EPUB files are zip archives that hold one of these.
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -181,12 +186,17 @@ class TextStream:
     def _detect(self, block: bytes) -> None:
         import chardet
 
-        found = chardet.detect(block, max_bytes=len(block), include_encodings=_COMMON_ENCODINGS)
+        sample = _LONG_ASCII.sub(rb"\1\2", block)  # long stretches of it drown the evidence
+        varied = sum(byte in sample for byte in range(128, 256)) >= _MUCH_OF_AN_ALPHABET
+        candidates = _COMMON_ENCODINGS + (_RARER_ENCODINGS if varied else ())
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=candidates)
         kind = found["mime_type"] or "application/octet-stream"
         if found["encoding"] is None and not (self._given and kind == "application/octet-stream"):
             raise self._not_text(kind)
         if not self._given:
             self.encoding = _codec_name(str(found["encoding"]))
+            if not self.encoding.startswith("utf") and _is_damaged_utf8(sample):
+                self.encoding = "utf-8"  # so that it is refused, rather than garbled throughout
 
     def _not_text(self, kind: str) -> InputError:
         if kind == "application/pdf":
@@ -209,6 +219,14 @@ class TextStream:
             f"{self._name} is not valid {self.encoding}{near}. It may be cut off, or mix "
             "encodings. Save it again as UTF-8, or name its encoding with the `encoding` option."
         )
+
+
+def _is_damaged_utf8(sample: bytes) -> bool:
+    """Whether far more of the accented characters are valid UTF-8 than chance would make."""
+    text = sample.decode(errors="replace")
+    invalid = text.count("\ufffd")
+    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
+    return valid > 2 * invalid + 2
 
 
 def _codec_name(encoding: str) -> str:

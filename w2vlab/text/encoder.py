@@ -32,7 +32,8 @@ class Encoder:
         self._file, self._tokenizer, self._split = file, tokenizer, split
         # Looking up a new word numbers it, at the speed of C.
         self._ids = defaultdict(itertools.count().__next__)
-        self._ids.update(dict.fromkeys(["", *tokenizer.stop_words], _LEFT_OUT))
+        left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
+        self._ids.update(dict.fromkeys(left_out, _LEFT_OUT))
         self._ids[words.BREAK] = SENTENCE_END
         self._reserved = len(self._ids)
         self._tables: dict[bool, PieceTable] = {}
@@ -88,6 +89,8 @@ class Encoder:
         prose = self._tokenizer.kind == "words"
         wrapped = segment = None
         for block in blocks:
+            if prose:
+                block = words.without_formatting(block)
             if wrapped is None:
                 wrapped = prose and words.is_hard_wrapped(block)
             if prose and segment is None:

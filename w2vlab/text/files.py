@@ -1,17 +1,18 @@
 """Finds the documents of a file, folder or archive, and reads each as text or as a table."""
 
 import hashlib
+import itertools
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 from w2vlab import disk
 from w2vlab.errors import InputError
-from w2vlab.text import decoding, tables
+from w2vlab.text import columns, decoding, records, tables
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip"}
+_MARKUP = {".rtf", ".html", ".htm", ".xml"}
 _HASHED_BYTES = 1 << 16
 
 AddText = Callable[[Iterator[str]], None]
@@ -57,84 +58,100 @@ class FileReader:
     """Reads documents in turn, and notes what it found out about them."""
 
     def __init__(
-        self,
-        root: Path,
-        files: list[Path],
-        column: str | int | None,
-        encoding: str | None,
-        max_bytes: int | None,
+        self, root: Path, files: list[Path], column: columns.Column, encoding: str | None
     ) -> None:
-        self._root, self._files = root, files
-        self._column, self._encoding, self._max_bytes = column, encoding, max_bytes
-        self._encodings: set[str] = set()
+        self._root, self._files, self._column, self._encoding = root, files, column, encoding
         self._columns: set[str] = set()
-        self._skipped: list[str] = []
-        self._text_bytes = 0
+        self._fraction_read: Callable[[], float] = float
+
+    def check_size(self, max_bytes: int) -> None:
+        """Refuse more than so many bytes. Only unpacking is far quicker than encoding."""
+        size = 0
+        for stream, _, _ in self._documents():
+            while block := stream.read(1 << 20):
+                size += len(block)
+                if size > max_bytes:
+                    raise decoding.TooLargeError(self._root.name, max_bytes)
 
     def read(self, add_text: AddText, progress: Callable[[float], None]) -> dict[str, Any]:
         """Hand each document to `add_text` in blocks. Returns the facts that a corpus keeps."""
-        sizes = [file.stat().st_size for file in self._files]
-        total, done = sum(sizes) or 1, 0
 
-        def report(stored: IO[bytes], before: int) -> None:
-            progress((before + stored.tell()) / total)
+        def reporting(text: decoding.TextStream) -> Iterator[str]:
+            for block in text:
+                progress(self._fraction_read())
+                yield block
 
-        for path, size in zip(self._files, sizes, strict=True):
-            name = path.name if path == self._root else path.relative_to(self._root).as_posix()
-            with decoding.open_stored(path) as stored:
-                tick = partial(report, stored, done)
-                if zipped := decoding.zip_members(stored, name):
-                    archive, members = zipped
-                    alone = path == self._root and len(members) == 1
-                    for member in members:
-                        label = f"{name}/{member}"
-                        with decoding.open_member(archive, member, label) as file:
-                            self._read_document(file, label, alone, add_text, tick)
-                else:
-                    self._read_document(stored, name, path == self._root, add_text, tick)
-            done += size
-        if not self._encodings:
+        encodings, skipped, text_bytes = set(), [], 0
+        for stream, name, alone in self._documents():
+            text = decoding.TextStream(stream, name, self._encoding)
+            try:
+                add_text(self._prose(reporting(text), name, alone))
+            except decoding.NoTextError:
+                if alone:
+                    raise
+                skipped.append(name)
+            else:
+                encodings.add(text.encoding)
+                text_bytes += stream.tell()
+        if not encodings:
             raise InputError(
                 f"{self._root.name} holds no text, only empty files or media such as "
-                f"{self._skipped[0]}. Put text files in it."
+                f"{skipped[0]}. Put text files in it."
             )
         if self._column is not None and not self._columns:
             raise InputError(f"{self._root.name} holds no table, so leave out `column`.")
         return {
-            "encoding": ", ".join(sorted(self._encodings - {"ascii"})) or "utf-8",
+            "encoding": ", ".join(sorted(encodings - {"ascii"})) or "utf-8",
             "column": ", ".join(sorted(self._columns)) or None,
-            "skipped": self._skipped,
-            "text_bytes": self._text_bytes,
+            "skipped": skipped,
+            "text_bytes": text_bytes,
         }
 
-    def _read_document(
-        self, file: IO[bytes], name: str, alone: bool, add_text: AddText, tick: Callable[[], None]
-    ) -> None:
-        allowed = None if self._max_bytes is None else self._max_bytes - self._text_bytes
-        try:
-            with decoding.unpacked(file, name, allowed) as stream:
-                text = decoding.TextStream(stream, name, self._encoding)
-                blocks = _ticking(text, tick)
-                suffix = _format_suffix(name)
-                if suffix in tables.SUFFIXES or (alone and self._column is not None):
-                    column, cells = tables.read_column(blocks, name, suffix, self._column)
-                    self._columns.update([column] if column else [])
-                    blocks = (f"{cell}\n\n" for cell in cells)
-                add_text(blocks)
-                self._encodings.add(text.encoding)
-                self._text_bytes += stream.tell()
-        except decoding.TooLargeError:
-            raise decoding.TooLargeError(self._root.name, self._max_bytes or 0) from None
-        except decoding.NoTextError:
-            if alone:
-                raise
-            self._skipped.append(name)
+    def _documents(self) -> Iterator[tuple[BinaryIO, str, bool]]:
+        """Each document's unpacked bytes, its name, and whether it is the only one."""
+        ends = list(itertools.accumulate(file.stat().st_size for file in self._files))
+        for path, start in zip(self._files, [0, *ends], strict=False):
+            alone = path == self._root
+            name = path.name if alone else path.relative_to(self._root).as_posix()
+            with decoding.open_stored(path) as stored:
+                self._fraction_read = lambda: (start + stored.tell()) / (ends[-1] or 1)  # noqa: B023
+                if zipped := decoding.zip_members(stored, name):
+                    archive, members = zipped
+                    for member in members:
+                        label = f"{name}/{member}"
+                        with (
+                            decoding.open_member(archive, member, label) as file,
+                            decoding.unpacked(file, label) as stream,
+                        ):
+                            yield stream, label, alone and len(members) == 1
+                else:
+                    with decoding.unpacked(stored, name) as stream:
+                        yield stream, name, alone
+
+    def _prose(self, blocks: Iterator[str], name: str, alone: bool) -> Iterator[str]:
+        """Plain text as it is, and a table's text cells as paragraphs."""
+        suffix = _format_suffix(name)
+        if suffix in _MARKUP:
+            raise InputError(
+                f"{name} is markup, not plain text. Export its text as .txt, "
+                "or rename it to .txt to read the markup too."
+            )
+        if suffix not in records.SUFFIXES | tables.SUFFIXES:
+            if not alone or self._column is None:
+                return blocks
+            first = next(blocks)
+            blocks = itertools.chain([first], blocks)
+            suffix = ".jsonl" if first.lstrip().startswith("{") else ".csv"
+        read = records.read_field if suffix in records.SUFFIXES else tables.read_column
+        column, cells = read(blocks, name, self._column)
+        if column is not None:
+            self._columns.add(column)
+        return map(as_paragraph, cells)
 
 
-def _ticking(text: decoding.TextStream, tick: Callable[[], None]) -> Iterator[str]:
-    for block in text:
-        tick()
-        yield block
+def as_paragraph(text: str) -> str:
+    """A string or a cell, ended so that its last sentence never runs into the next one's first."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "") + "\n\n"
 
 
 def _format_suffix(name: str) -> str:

@@ -53,7 +53,7 @@ class Tokenizer:
         object.__setattr__(self, "keep_case", bool(self.keep_case))
         object.__setattr__(self, "phrases", int(self.phrases))
         object.__setattr__(self, "phrase_threshold", float(self.phrase_threshold))
-        object.__setattr__(self, "stop_words", frozenset(map(self.fold, self.stop_words)))
+        object.__setattr__(self, "stop_words", frozenset(self.stop_words))
 
     def fold(self, text: str) -> str:
         """Give each word of a text its one spelling: composed, and lower-case unless kept."""

@@ -3,6 +3,9 @@
 It sees one whitespace-free piece at a time, so its verdict on a piece can be reused.
 """
 
+import html
+import itertools
+
 import regex
 
 BREAK = "\0end of sentence"  # no piece of text holds a control character
@@ -11,23 +14,23 @@ _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _RUN = rf"{_LETTER}[[\p{{L}}\p{{M}}\p{{N}}]--\p{{Han}}]*+"
 _CASED = r"[\p{Lu}\p{Ll}]"
 _WORD = (
-    rf"(?:{_CASED}\.){{2,}}+(?!{_LETTER})"  # u.s.
-    rf"|{_CASED}(?:\.{_CASED})++(?!{_LETTER})"  # u.s
+    rf"(?:{_CASED}\.){{2,8}}+(?!{_LETTER})"  # u.s.
+    rf"|{_CASED}(?:\.{_CASED}){{1,7}}+(?!{_LETTER})"  # u.s
     rf"|{_RUN}(?:(?:['\u200c\u200d]|_++|(?<=\d)[.,](?=\d)){_RUN})*+"  # don't, new_york, 3.14
 )
 _HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
 _STOPS = "!?。！？｡؟۔।॥։።\u2028\u2029\x85"
-_TOKEN = regex.compile(
-    # A full stop with a letter right behind it is part of an address or a file name.
-    rf"({_WORD})|({_HAN}++)|([{_STOPS}]|[.．](?!{_LETTER}))",
-    regex.V1,
+# A full stop with a letter right behind it is part of an address or a file name.
+_END = rf"[{_STOPS}]|[.．](?!{_LETTER})"
+_TOKEN = regex.compile(rf"({_WORD})|({_HAN}++)|({_END})", regex.V1)
+# Someone else's segmenter may have left words such as t恤 or 卡拉ok.
+_HAN_WORD = rf"{_LETTER}*+{_HAN}[\p{{L}}\p{{M}}\p{{N}}_]*+"
+_SEGMENTED_TOKEN = regex.compile(rf"({_HAN_WORD}|{_WORD})|()({_END})", regex.V1)
+# What scraping leaves in reviews and posts. Other angle brackets, as in <unk>, are text.
+_TAG = regex.compile(
+    r"</?(?:br|p|b|i|u|em|strong|a|span|div|ul|ol|li)(?: [a-z]+=[^<>\n]{0,500})? ?/?>", regex.I
 )
-_SPACED_HAN_TOKEN = regex.compile(
-    # Someone else's segmenter may have left words such as t恤 or 卡拉ok.
-    rf"((?=[\p{{L}}\p{{N}}_]{{0,20}}{_HAN})[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}_]*+|{_WORD})"
-    rf"|({_HAN}++)|([{_STOPS}]|[.．](?!{_LETTER}))",
-    regex.V1,
-)
+_ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,7}|#x[0-9a-fA-F]{2,6});")
 _TITLES = (
     "mr mrs ms messrs dr prof rev hon st mt jr sr gen col capt lt sgt gov sen rep "
     "vs cf fig vol pp inc ltd co corp mme mlle hr bzw ca nr vgl sra"
@@ -44,7 +47,7 @@ _SAMPLE = 100_000
 def split_piece(piece: str, segment: bool) -> list[str]:
     """The words of a folded piece, with BREAK where a sentence ends. `segment` cuts Chinese."""
     tokens = []
-    for word, chinese, _ in (_TOKEN if segment else _SPACED_HAN_TOKEN).findall(piece):
+    for word, chinese, _ in (_TOKEN if segment else _SEGMENTED_TOKEN).findall(piece):
         if word:
             tokens.append(word)
         elif chinese:
@@ -59,6 +62,15 @@ def split_piece(piece: str, segment: bool) -> list[str]:
 def split_words(text: str) -> list[str]:
     """The words of a short folded text, with Chinese left as it is written."""
     return [token for token in split_piece(text, segment=False) if token != BREAK]
+
+
+def without_formatting(text: str) -> str:
+    """Drop tags such as <br /> and spell out entities such as &amp;, lest they count as words."""
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text
 
 
 def needs_segmenting(text: str) -> bool | None:
@@ -85,16 +97,17 @@ def is_hard_wrapped(text: str) -> bool:
     """
     text = text[:_SAMPLE]
     lines = [line.rstrip() for line in text.split("\n")]
-    inner = [(line, after) for line, after in zip(lines, lines[1:], strict=False) if line and after]
+    inner = [(line, after) for line, after in itertools.pairwise(lines) if line and after]
     if not inner:
         return False
     width = sorted(len(line) for line, _ in inner)[len(inner) * 9 // 10]
     if not 15 <= width <= 200:
         return False
+    closed = {line for line in lines if _LINE_ENDS_SENTENCE.search(line[-10:])}
+    running = [(line, after) for line, after in inner if line not in closed]
     full = sum(
-        0.85 * width <= len(line) + 1 + min(len(after.split()[0]), 20) and len(line) <= 1.2 * width
-        for line, after in inner
+        len(line) + 1 + min(len(after.split()[0]), 20) >= 0.85 * width and len(line) <= 1.2 * width
+        for line, after in running
     )
-    closed = sum(bool(_LINE_ENDS_SENTENCE.search(line)) for line, _ in inner)
-    punctuated = len(_SENTENCE_END.findall(text)) >= len(inner) / 10
-    return punctuated and full >= 0.7 * len(inner) and closed <= 0.5 * len(inner)
+    punctuated = bool(closed) and len(_SENTENCE_END.findall(text)) >= len(inner) / 10
+    return punctuated and len(running) >= 0.3 * len(inner) and full >= 0.7 * len(running)
