@@ -29,6 +29,11 @@ def new_barrier(threads: int) -> np.ndarray:
     return np.array([0, threads], np.int64)
 
 
+def abandon(barrier: np.ndarray) -> None:
+    """Release all threads for good, when one of them may never arrive."""
+    barrier[1] = 0
+
+
 @intrinsic
 def _arrive(_: Any, barrier: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -39,21 +44,24 @@ def _arrive(_: Any, barrier: Any) -> Any:
 
 
 @intrinsic
-def _arrivals(_: Any, barrier: Any) -> Any:
+def _read(_: Any, barrier: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        arrivals = context.make_array(barrier)(context, builder, arguments[0]).data
-        return builder.load_atomic(arrivals, "acquire", 8)
+        start = context.make_array(barrier)(context, builder, arguments[0]).data
+        return builder.load_atomic(builder.gep(start, [arguments[1]]), "acquire", 8)
 
-    return types.int64(barrier), generate
+    return types.int64(barrier, types.intp), generate
 
 
 @bare
-def wait_for_all(barrier: np.ndarray) -> None:
-    """Return once every thread has called this as often. Their writes are then visible."""
-    threads = barrier[1]
+def wait_for_all(barrier: np.ndarray) -> bool:
+    """Wait until every thread has called this as often. False if the barrier was abandoned."""
+    threads = max(_read(barrier, 1), 1)
     everyone = (_arrive(barrier) // threads + 1) * threads
     spins = 0
-    while _arrivals(barrier) < everyone:
+    while _read(barrier, 1):
+        if _read(barrier, 0) >= everyone:
+            return True
         spins += 1
         if spins > _SPINS_BEFORE_GIVING_WAY:
             _give_way()
+    return False

@@ -1,0 +1,36 @@
+"""Named sets of settings, and the defaults that follow a corpus's size."""
+
+from typing import Any
+
+from w2vlab.datasets import DEMO_SETTINGS
+from w2vlab.errors import InputError
+
+_CLASSIC: dict[str, Any] = {
+    "alpha": 0.025,
+    "min_alpha": 0.0001,
+    "window": 5,
+    "negative": 5,
+    "min_count": 5,
+    "epochs": 5,
+    "shared_negatives": False,
+}
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "demo": DEMO_SETTINGS,
+    "paper": _CLASSIC | {"vector_size": 300, "sample": 1e-5, "subsampling": "centers"},
+    "gensim": _CLASSIC | {"vector_size": 100, "sample": 1e-3, "architecture": "cbow"},
+}
+SIZED_SETTINGS = ("epochs", "sample")
+
+
+def preset_settings(name: str) -> dict[str, Any]:
+    if name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Use {' or '.join(map(repr, PRESETS))}.")
+    return dict(PRESETS[name])
+
+
+def settings_for_size(tokens: int) -> dict[str, Any]:
+    """The `SIZED_SETTINGS` for a text this long: a small one is thinned less and read more often."""
+    sample = 0.0 if tokens < 10_000 else float(f"{max(300 / tokens, 1e-5):.0e}")
+    epochs = round(min(max(7 * (17e6 / tokens) ** 0.3, 3), 30))
+    return {"epochs": epochs, "sample": sample}

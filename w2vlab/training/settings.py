@@ -1,0 +1,220 @@
+"""Every training setting, declared once. Sliders, flags, saved runs and the docs read this."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+import param
+
+from w2vlab.compiled import usable_cores
+from w2vlab.errors import InputError, did_you_mean
+
+MOST_WORD_CLASSES = 64
+
+
+class CheckedSettings(param.Parameterized):
+    """Parameters that refuse what param lets through: unknown names, NaN, and True as a number."""
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__()
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or isinstance(getattr(type(self), name, None), property):
+            super().__setattr__(name, value)
+            return
+        declared = type(self).param.objects(instance=False)
+        if name not in declared:
+            raise InputError(f"There is no setting {name!r}.{did_you_mean(name, declared)}")
+        value = value.item() if isinstance(value, np.generic) else value
+        if not _allows(declared[name], value):
+            raise InputError(f"{name} cannot be {value!r}. Use {allowed_values(declared[name])}.")
+        super().__setattr__(name, value)
+
+
+def allowed_values(parameter: param.Parameter) -> str:
+    """What a setting takes, in words."""
+    if isinstance(parameter, param.Selector):
+        return " or ".join(map(repr, parameter.objects))
+    if isinstance(parameter, param.Boolean):
+        return "True or False"
+    (low, high), (with_low, with_high) = parameter.bounds, parameter.inclusive_bounds
+    kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
+    start = f"{kind} from {low}" if with_low else f"{kind} above {low}"
+    return start if high is None else f"{start} {'up to' if with_high else 'and below'} {high}"
+
+
+def _allows(parameter: param.Parameter, value: Any) -> bool:
+    if isinstance(parameter, param.Selector):
+        return value in list(parameter.objects)
+    if isinstance(parameter, param.Boolean):
+        return isinstance(value, bool)
+    if not isinstance(parameter, param.Number):
+        return True
+    kind = int if isinstance(parameter, param.Integer) else numbers.Real
+    if isinstance(value, bool) or not isinstance(value, kind) or not math.isfinite(value):
+        return False
+    (low, high), (with_low, with_high) = parameter.bounds, parameter.inclusive_bounds
+    above = value >= low if with_low else value > low
+    return above and (high is None or (value <= high if with_high else value < high))
+
+
+class Settings(CheckedSettings):
+    """What to train and how. `softbounds` are the range that a slider offers."""
+
+    architecture = param.Selector(
+        default="skipgram",
+        objects=["skipgram", "cbow"],
+        label="Architecture",
+        doc="Skip-gram predicts each context word from the centre. CBOW predicts the centre from "
+        "the mean of its context.",
+    )
+    objective = param.Selector(
+        default="negative_sampling",
+        objects=["negative_sampling", "hierarchical_softmax", "softmax"],
+        label="Objective",
+        doc="A prediction is scored against a few random words, along a Huffman tree, or against "
+        "the whole vocabulary.",
+    )
+    alpha = param.Number(
+        default=0.075,
+        bounds=(0, None),
+        inclusive_bounds=(False, True),
+        softbounds=(0.001, 0.5),
+        label="Learning rate η, start",
+        doc="How far each step moves the vectors when training begins.",
+    )
+    min_alpha = param.Number(
+        default=0.0001,
+        bounds=(0, None),
+        softbounds=(0.00001, 0.5),
+        label="Learning rate η, end",
+        doc="The rate at the last word of the last epoch.",
+    )
+    schedule = param.Selector(
+        default="linear",
+        objects=["linear", "stepwise", "cosine", "constant"],
+        label="Schedule",
+        doc="How η falls. Stepwise falls once an epoch. Constant stays at the start value.",
+    )
+    negative = param.Integer(
+        default=5,
+        bounds=(1, 200),
+        softbounds=(1, 20),
+        label="Negatives N",
+        doc="Random words that each real pair is contrasted with.",
+    )
+    vector_size = param.Integer(
+        default=128,
+        bounds=(1, None),
+        softbounds=(2, 500),
+        label="Vector size M",
+        doc="Numbers in each word's vector.",
+    )
+    window = param.Integer(
+        default=5,
+        bounds=(1, 500),
+        softbounds=(1, 20),
+        label="Window W",
+        doc="The furthest that a context word can be from its centre.",
+    )
+    epochs = param.Integer(
+        default=5,
+        bounds=(1, 100_000),
+        softbounds=(1, 100),
+        label="Epochs",
+        doc="Passes over the corpus.",
+    )
+    window_shape = param.Selector(
+        default="uniform",
+        objects=["uniform", "fixed", "gaussian"],
+        label="Window shape",
+        doc="How the chance of pairing falls with distance: linearly, not at all, or as a bell.",
+    )
+    min_count = param.Integer(
+        default=5,
+        bounds=(1, None),
+        softbounds=(1, 100),
+        label="Minimum count T",
+        doc="Words seen fewer times than this are left out.",
+    )
+    sample = param.Number(
+        default=1e-4,
+        bounds=(0, 1),
+        softbounds=(1e-6, 0.1),
+        label="Subsampling ζ",
+        doc="Words more frequent than this share of the text are thinned. 0 keeps them all.",
+    )
+    subsampling = param.Selector(
+        default="corpus",
+        objects=["corpus", "centers"],
+        label="Thinned words leave the",
+        doc="A thinned word vanishes from the corpus, or only stops being a centre.",
+    )
+    shared_negatives = param.Boolean(
+        default=True,
+        label="Shared negatives",
+        doc="One draw of negatives serves a few neighbouring pairs, which is faster.",
+    )
+    ns_exponent = param.Number(
+        default=0.75,
+        bounds=(-2, 2),
+        softbounds=(-1, 1),
+        label="Noise exponent",
+        doc="Negatives are drawn in proportion to their count to this power.",
+    )
+    validation = param.Number(
+        default=0.0,
+        bounds=(0, 0.5),
+        label="Held-out share",
+        doc="The share of the text that is kept out of training and scored after each epoch.",
+    )
+    lock_inputs = param.Boolean(
+        default=False,
+        label="Lock word vectors H",
+        doc="Train only the output weights Z.",
+    )
+    seed = param.Integer(
+        default=0,
+        bounds=(0, 2**63 - 1),
+        softbounds=(0, 100),
+        label="Seed",
+        doc="The same seed gives the same vectors, bit for bit.",
+    )
+    workers = param.Integer(
+        default=usable_cores(),
+        bounds=(1, None),
+        softbounds=(1, usable_cores()),
+        label="Workers",
+        doc="Threads to train with. They change the speed, never the result.",
+    )
+    word_classes = param.Integer(
+        default=min(usable_cores(), 16),
+        bounds=(1, MOST_WORD_CLASSES),
+        label="Word classes",
+        doc="The most classes that the words are split into. Each can keep one worker busy.",
+    )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SETTING_NAMES}
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect, given the others."""
+        if name in ("negative", "shared_negatives", "ns_exponent"):
+            return bool(self.objective == "negative_sampling")
+        if name == "min_alpha":
+            return bool(self.schedule != "constant")
+        return bool(name != "subsampling" or self.sample > 0)
+
+    def check(self) -> None:
+        """Refuse settings that are each allowed but do not fit together."""
+        if self.applies("min_alpha") and self.min_alpha > self.alpha:
+            raise InputError(
+                f"min_alpha ({self.min_alpha:g}) is above alpha ({self.alpha:g}), so the learning "
+                "rate would rise. Lower min_alpha, or use schedule='constant'."
+            )
+
+
+SETTING_NAMES = tuple(name for name in Settings.param if name != "name")

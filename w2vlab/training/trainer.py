@@ -1,0 +1,153 @@
+"""The epoch loop: passages of text go to the threads, and losses and weights come back."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vlab.compiled import usable_cores
+from w2vlab.compiled.rows import as_rows, padded_zeros
+from w2vlab.compiled.simd import LANES
+from w2vlab.compiled.threads import abandon
+from w2vlab.errors import DivergenceError, InputError
+from w2vlab.text import Corpus
+from w2vlab.training.architectures import Network, Text, train_cbow, train_skipgram
+from w2vlab.training.objectives import Objective
+from w2vlab.training.passages import new_source, passages
+from w2vlab.training.sampler import Sampler, most_merged
+from w2vlab.training.schedules import learning_rate
+from w2vlab.training.settings import Settings
+from w2vlab.training.workload import check_workload, nothing_to_train
+
+_LONGEST_PASSAGE = 1 << 19
+_PASSAGE_THREAD_SECONDS = 0.1  # Between passages, Python can report progress and stop.
+_FEWEST_RATE_CHANGES = 200
+_DIVERGED = 3  # Times the loss of an untrained model.
+_START, _TRAINING, _HELD_OUT = range(3)  # Independent streams of random numbers.
+
+
+@dataclass(frozen=True)
+class Weights:
+    """H, a row for each word, and Z, a row for each word or inner node of the Huffman tree."""
+
+    inputs: np.ndarray
+    outputs: np.ndarray
+
+
+class Trainer:
+    """Trains one run. An epoch depends only on the seed, its number and the weights before it."""
+
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        load = check_workload(corpus, settings)
+        self._corpus, self._settings = corpus, settings
+        self._sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)
+        self._kernel = train_cbow if settings.architecture == "cbow" else train_skipgram
+
+        chances = self._sampler.keep_chances, self._sampler.center_chances
+        self._source = new_source(corpus.ids, settings.validation, settings.window, *chances)
+        shares = (
+            _PASSAGE_THREAD_SECONDS / load.thread_seconds,
+            settings.epochs / _FEWEST_RATE_CHANGES,
+        )
+        self._passage_length = min(math.ceil(len(corpus.ids) * min(shares)), _LONGEST_PASSAGE)
+
+        size = settings.vector_size
+        inputs = padded_zeros(load.vocabulary, size)
+        outputs = padded_zeros(self._sampler.output_rows, size)
+        self._random(_START).random(dtype=np.float32, out=inputs)
+        inputs -= 0.5
+        inputs *= 2 / size
+        inputs[:, size:] = 0
+        self.weights = Weights(inputs[:, :size], outputs[:, :size])  # Live views, free to set.
+
+        classes = self._sampler.classes
+        self._work = self._sampler.new_work(min(settings.workers, classes, usable_cores()))
+        hidden_rows = classes * self._work.batch if settings.architecture == "cbow" else 1
+        self._network = Network(
+            inputs=as_rows(inputs),
+            outputs=as_rows(outputs),
+            alpha=0.0,
+            locked=settings.lock_inputs,
+            hidden=as_rows(padded_zeros(hidden_rows, size)),
+            changes=as_rows(padded_zeros(hidden_rows, size)),
+            scores=np.zeros(len(outputs) + LANES, np.float32),
+        )
+
+    def train_epoch(self, epoch: int, on_progress: Callable[[float], None]) -> float:
+        """Train epoch 1, 2, ... and return its mean loss. `on_progress` may raise, to stop."""
+        settings = self._settings
+        loss = self._mean_loss(
+            False,
+            self._random(_TRAINING, epoch),
+            lambda done: learning_rate(settings, (epoch - 1 + done) / settings.epochs),
+            on_progress,
+        )
+        if loss is None:
+            raise nothing_to_train(self._corpus, settings)
+        if not loss <= _DIVERGED * self._sampler.untrained_loss + 1:
+            raise DivergenceError(
+                f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}: the learning "
+                f"rate alpha={settings.alpha:g} is too high for these settings. Lower alpha."
+            )
+        return loss
+
+    def held_out_loss(self, on_progress: Callable[[float], None]) -> float:
+        """The mean loss on the text set aside, with the same draws every time."""
+        loss = self._mean_loss(True, self._random(_HELD_OUT), lambda _: 0.0, on_progress)
+        if loss is None:
+            raise InputError(
+                f"validation={self._settings.validation:g} sets aside too little text to hold a "
+                "pair of words. Raise validation, or set it to 0."
+            )
+        return loss
+
+    def snapshot(self) -> Weights:
+        return Weights(self.weights.inputs.copy(), self.weights.outputs.copy())
+
+    def _random(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self._settings.seed, spawn_key=stream))
+
+    def _mean_loss(
+        self,
+        held_out: bool,
+        random: np.random.Generator,
+        rate_at: Callable[[float], float],
+        on_progress: Callable[[float], None],
+    ) -> float | None:
+        text, objective = self._sampler.dealt(random)
+        lanes = self._work.lanes
+        lanes["random"] = random.integers(2**63, size=len(lanes))
+        lanes["loss"] = lanes["predictions"] = self._work.plan.buckets["shared_left"] = 0
+        with ThreadPoolExecutor(self._work.threads) as pool:
+            for passage, before, after in passages(self._source, held_out, self._passage_length, random):
+                alpha = rate_at((before + after) / 2)
+                lanes["planned"] = 0
+                self._on_all_threads(
+                    pool,
+                    text._replace(tokens=passage.tokens, centers=passage.centers),
+                    objective._replace(most_merged=most_merged(alpha)),
+                    self._network._replace(alpha=alpha),
+                )
+                if not np.isfinite(lanes["loss"].sum()):
+                    break
+                on_progress(after)
+        predictions = int(lanes["predictions"].sum())
+        return float(lanes["loss"].sum()) / predictions if predictions else None
+
+    def _on_all_threads(
+        self, pool: ThreadPoolExecutor, text: Text, objective: Objective, network: Network
+    ) -> None:
+        arguments = text, objective, network, self._work
+        try:
+            others = [
+                pool.submit(self._kernel, thread, *arguments)
+                for thread in range(1, self._work.threads)
+            ]
+            self._kernel(0, *arguments)
+            for other in others:
+                other.result()
+        except BaseException:
+            abandon(self._work.barrier)
+            raise
