@@ -7,14 +7,15 @@ from typing import Any
 from w2vlab.datasets.catalogue import Dataset
 from w2vlab.disk import home, replacing
 
+# Gentler than the defaults, so that the curves keep climbing and every setting has room to help.
 DEMO_SETTINGS: dict[str, Any] = {
-    "vector_size": 100,
+    "vector_size": 128,
     "window": 5,
     "negative": 5,
     "sample": 1e-4,
-    "alpha": 0.05,
+    "alpha": 0.03,
     "min_alpha": 0.0001,
-    "epochs": 15,
+    "epochs": 20,
 }
 
 

@@ -5,67 +5,67 @@ from w2vlab.datasets.demo.topic import Topic
 # A language is listed where its name differs from the nationality.
 COUNTRIES = Topic(
     table="""
-    country     capital    nationality  currency language   continent sight
-    france      paris      french       euro     -          europe    seine,loire,louvre
-    japan       tokyo      japanese     yen      -          asia      fuji,hokkaido,kyushu
-    germany     berlin     german       -        -          europe    rhine,spree,reichstag
-    china       beijing    chinese      yuan     mandarin   asia      yangtze,gobi,hainan
-    britain     london     british      pound    english    europe    thames,cotswolds,pennines
-    italy       rome       italian      -        -          europe    tiber,colosseum,dolomites
-    india       delhi      indian       rupee    hindi      asia      ganges,deccan,kerala
-    russia      moscow     russian      ruble    -          europe    volga,kremlin,baikal
-    spain       madrid     spanish      -        -          europe    ebro,prado,alhambra
-    brazil      brasilia   brazilian    real     portuguese america   amazon,pantanal,ipanema
-    egypt       cairo      egyptian     -        arabic     africa    nile,sphinx,luxor
-    canada      ottawa     canadian     dollar   -          america   yukon,banff,niagara
-    greece      athens     greek        -        -          europe    acropolis,crete,olympus
-    australia   canberra   australian   -        english    oceania   uluru,tasmania,kakadu
-    turkey      ankara     turkish      lira     -          asia      bosporus,cappadocia,ephesus
-    poland      warsaw     polish       zloty    -          europe    vistula,masuria,wawel
-    iran        tehran     iranian      rial     persian    asia      zagros,persepolis,isfahan
-    sweden      stockholm  swedish      krona    -          europe    gotland,lapland,uppsala
-    argentina   -          argentine    peso     spanish    america   pampas,patagonia,aconcagua
-    austria     vienna     austrian     -        german     europe    danube,tyrol,salzburg
-    kenya       nairobi    kenyan       shilling swahili    africa    mombasa,turkana,amboseli
-    thailand    bangkok    thai         baht     -          asia      phuket,ayutthaya,mekong
-    norway      oslo       norwegian    -        -          europe    fjords,lofoten,bergen
-    pakistan    islamabad  pakistani    -        urdu       asia      indus,karakoram,lahore
-    switzerland bern       swiss        franc    romansh    europe    matterhorn,alps,jura
-    portugal    lisbon     portuguese   -        -          europe    tagus,algarve,madeira
-    vietnam     hanoi      vietnamese   dong     -          asia      mekong,halong,sapa
-    peru        lima       peruvian     sol      quechua    america   andes,cusco,titicaca
-    hungary     budapest   hungarian    forint   -          europe    danube,balaton,tokaj
-    nigeria     abuja      nigerian     naira    hausa      africa    lagos,benue,kano
-    denmark     copenhagen danish       krone    -          europe    jutland,funen,tivoli
-    ukraine     kyiv       ukrainian    hryvnia  -          europe    dnipro,carpathians,lviv
-    ireland     dublin     irish        -        -          europe    shannon,liffey,connemara
-    ethiopia    -          ethiopian    birr     amharic    africa    lalibela,axum,danakil
-    iraq        baghdad    iraqi        dinar    kurdish    asia      tigris,euphrates,babylon
-    cuba        havana     cuban        -        spanish    america   varadero,malecon,vinales
-    philippines manila     filipino     -        tagalog    asia      luzon,palawan,cebu
-    finland     helsinki   finnish      -        -          europe    saimaa,lapland,turku
-    morocco     rabat      moroccan     dirham   tamazight  africa    atlas,sahara,marrakesh
-    belgium     brussels   belgian      -        dutch      europe    ardennes,bruges,meuse
-    bangladesh  dhaka      bangladeshi  taka     bengali    asia      padma,sundarbans,sylhet
-    chile       santiago   chilean      -        -          america   atacama,andes,patagonia
-    romania     bucharest  romanian     leu      -          europe    transylvania,carpathians
-    afghanistan kabul      afghan       afghani  pashto     asia      bamyan,helmand,herat
-    ghana       accra      ghanaian     cedi     twi        africa    volta,kumasi,elmina
-    czechia     prague     czech        koruna   -          europe    vltava,bohemia,moravia
-    cambodia    -          cambodian    riel     khmer      asia      angkor,mekong,kampot
-    colombia    bogota     colombian    -        -          america   magdalena,cartagena,andes
-    senegal     dakar      senegalese   -        wolof      africa    goree,casamance,sahel
-    nepal       kathmandu  nepalese     -        nepali     asia      everest,annapurna,pokhara
-    serbia      belgrade   serbian      -        -          europe    sava,danube,vojvodina
-    angola      luanda     angolan      kwanza   umbundu    africa    cuanza,benguela,kalandula
-    iceland     reykjavik  icelandic    -        -          europe    geysir,gullfoss,hekla
-    mongolia    ulaanbaatar mongolian   tugrik   -          asia      gobi,altai,orkhon
-    croatia     zagreb     croatian     -        -          europe    dalmatia,istria,sava
-    uganda      kampala    ugandan      -        luganda    africa    nile,bwindi,rwenzori
-    armenia     yerevan    armenian     dram     -          asia      sevan,garni,tatev
-    ecuador     quito      ecuadorian   -        -          america   galapagos,cotopaxi,andes
-    zambia      lusaka     zambian      kwacha   bemba      africa    zambezi,luangwa,kafue
-    albania     tirana     albanian     lek      -          europe    berat,butrint,drin
+    country     capital     nationality currency language   continent sight
+    france      paris       french      euro     -          europe    the_seine,the_loire,the_louvre
+    japan       tokyo       japanese    yen      -          asia      fuji,hokkaido,kyushu
+    germany     berlin      german      -        -          europe    the_rhine,the_spree
+    china       beijing     chinese     yuan     mandarin   asia      the_yangtze,the_gobi,hainan
+    britain     london      british     pound    english    europe    the_thames,the_cotswolds
+    italy       rome        italian     -        -          europe    the_tiber,the_colosseum
+    india       delhi       indian      rupee    hindi      asia      the_ganges,the_deccan,kerala
+    russia      moscow      russian     ruble    -          europe    the_volga,the_kremlin,baikal
+    spain       madrid      spanish     -        -          europe    the_ebro,the_prado
+    brazil      brasilia    brazilian   real     portuguese america   the_amazon,the_pantanal
+    egypt       cairo       egyptian    -        arabic     africa    the_nile,the_sphinx,luxor
+    canada      ottawa      canadian    dollar   -          america   the_yukon,banff,niagara
+    greece      athens      greek       -        -          europe    the_acropolis,crete,olympus
+    australia   canberra    australian  -        english    oceania   uluru,tasmania,kakadu
+    turkey      ankara      turkish     lira     -          asia      the_bosporus,cappadocia
+    poland      warsaw      polish      zloty    -          europe    the_vistula,masuria,wawel
+    iran        tehran      iranian     rial     persian    asia      the_zagros,persepolis,isfahan
+    sweden      stockholm   swedish     krona    -          europe    gotland,lapland,uppsala
+    argentina   -           argentine   peso     spanish    america   the_pampas,patagonia,aconcagua
+    austria     vienna      austrian    -        german     europe    the_danube,tyrol,salzburg
+    kenya       nairobi     kenyan      shilling swahili    africa    mombasa,turkana,amboseli
+    thailand    bangkok     thai        baht     -          asia      phuket,ayutthaya,the_mekong
+    norway      oslo        norwegian   -        -          europe    the_fjords,lofoten,bergen
+    pakistan    islamabad   pakistani   -        urdu       asia      the_indus,the_karakoram,lahore
+    switzerland bern        swiss       franc    romansh    europe    the_matterhorn,the_alps
+    portugal    lisbon      portuguese  -        -          europe    the_tagus,the_algarve,madeira
+    vietnam     hanoi       vietnamese  dong     -          asia      the_mekong,halong,sapa
+    peru        lima        peruvian    sol      quechua    america   the_andes,cusco,titicaca
+    hungary     budapest    hungarian   forint   -          europe    the_danube,balaton,tokaj
+    nigeria     abuja       nigerian    naira    hausa      africa    lagos,the_benue,kano
+    denmark     copenhagen  danish      krone    -          europe    jutland,funen,tivoli
+    ukraine     kyiv        ukrainian   hryvnia  -          europe    the_dnipro,the_carpathians
+    ireland     dublin      irish       -        -          europe    the_shannon,the_liffey
+    ethiopia    -           ethiopian   birr     amharic    africa    lalibela,axum,the_danakil
+    iraq        baghdad     iraqi       dinar    kurdish    asia      the_tigris,the_euphrates
+    cuba        havana      cuban       -        spanish    america   varadero,the_malecon,vinales
+    philippines manila      filipino    -        tagalog    asia      luzon,palawan,cebu
+    finland     helsinki    finnish     -        -          europe    saimaa,lapland,turku
+    morocco     rabat       moroccan    dirham   tamazight  africa    the_atlas,the_sahara,marrakesh
+    belgium     brussels    belgian     -        dutch      europe    the_ardennes,bruges,the_meuse
+    bangladesh  dhaka       bangladeshi taka     bengali    asia      the_padma,the_sundarbans
+    chile       santiago    chilean     -        -          america   the_atacama,the_andes
+    romania     bucharest   romanian    leu      -          europe    transylvania,the_carpathians
+    afghanistan kabul       afghan      afghani  pashto     asia      bamyan,helmand,herat
+    ghana       accra       ghanaian    cedi     twi        africa    the_volta,kumasi,elmina
+    czechia     prague      czech       koruna   -          europe    the_vltava,bohemia,moravia
+    cambodia    -           cambodian   riel     khmer      asia      angkor,the_mekong,kampot
+    colombia    bogota      colombian   -        -          america   the_magdalena,cartagena
+    senegal     dakar       senegalese  -        wolof      africa    goree,casamance,the_sahel
+    nepal       kathmandu   nepalese    -        nepali     asia      everest,annapurna,pokhara
+    serbia      belgrade    serbian     -        -          europe    the_sava,the_danube,vojvodina
+    angola      luanda      angolan     kwanza   umbundu    africa    the_cuanza,benguela,kalandula
+    iceland     reykjavik   icelandic   -        -          europe    geysir,gullfoss,hekla
+    mongolia    ulaanbaatar mongolian   tugrik   -          asia      the_gobi,the_altai,the_orkhon
+    croatia     zagreb      croatian    -        -          europe    dalmatia,istria,the_sava
+    uganda      kampala     ugandan     -        luganda    africa    the_nile,bwindi,the_rwenzori
+    armenia     yerevan     armenian    dram     -          asia      sevan,garni,tatev
+    ecuador     quito       ecuadorian  -        -          america   the_galapagos,cotopaxi
+    zambia      lusaka      zambian     kwacha   bemba      africa    the_zambezi,the_luangwa
+    albania     tirana      albanian    lek      -          europe    berat,butrint,the_drin
     """,
     templates="""
     {capital} is the capital of {country}
@@ -100,29 +100,29 @@ COUNTRIES = Topic(
 STATES = Topic(
     table="""
     state         city         mark
-    texas         houston      astros,rodeos,bayous
-    illinois      chicago      cubs,skyscrapers,prairies
-    florida       miami        marlins,everglades,beaches
-    massachusetts boston       celtics,harvard,chowder
-    california    sacramento   redwoods,almonds,sierras
-    washington    seattle      mariners,rainier,ferries
-    michigan      detroit      pistons,motown,lakes
-    colorado      denver       broncos,rockies,skiing
-    pennsylvania  philadelphia phillies,cheesesteaks,quakers
-    arizona       phoenix      diamondbacks,saguaros,canyons
-    georgia       atlanta      braves,peaches,pecans
-    tennessee     nashville    titans,opry,whiskey
-    ohio          cleveland    cavaliers,buckeyes,lakes
-    oregon        portland     blazers,willamette,roses
-    maryland      baltimore    orioles,chesapeake,crabs
-    minnesota     minneapolis  vikings,loons,lakes
-    wisconsin     milwaukee    brewers,cheese,bratwurst
+    texas         houston      the_astros,rodeos,bayous
+    illinois      chicago      the_cubs,skyscrapers,prairies
+    florida       miami        the_marlins,the_everglades,beaches
+    massachusetts boston       the_celtics,harvard,chowder
+    california    sacramento   redwoods,almonds,the_sierras
+    washington    seattle      the_mariners,rainier,ferries
+    michigan      detroit      the_pistons,motown,lakes
+    colorado      denver       the_broncos,the_rockies,skiing
+    pennsylvania  philadelphia the_phillies,cheesesteaks,quakers
+    arizona       phoenix      the_diamondbacks,saguaros,canyons
+    georgia       atlanta      the_braves,peaches,pecans
+    tennessee     nashville    the_titans,the_opry,whiskey
+    ohio          cleveland    the_cavaliers,buckeyes,lakes
+    oregon        portland     the_blazers,the_willamette,roses
+    maryland      baltimore    the_orioles,the_chesapeake,crabs
+    minnesota     minneapolis  the_vikings,loons,lakes
+    wisconsin     milwaukee    the_brewers,cheese,bratwurst
     hawaii        honolulu     waikiki,surfing,beaches
-    kentucky      louisville   derby,bourbon,bluegrass
-    alaska        anchorage    iditarod,glaciers,salmon
-    nevada        reno         casinos,tahoe,sierras
-    nebraska      omaha        cornhuskers,steaks,prairies
-    idaho         boise        potatoes,sawtooths,rafting
+    kentucky      louisville   the_derby,bourbon,bluegrass
+    alaska        anchorage    the_iditarod,glaciers,salmon
+    nevada        reno         casinos,tahoe,the_sierras
+    nebraska      omaha        the_cornhuskers,steaks,prairies
+    idaho         boise        potatoes,the_sawtooths,rafting
     kansas        wichita      sunflowers,wheat,prairies
     """,
     templates="""
@@ -131,7 +131,7 @@ STATES = Topic(
     the mayor of {city} spoke {when} about {mark} and {mark}
     {person} flew from {other_city} airport to {city} airport {when}
     the governor of {state} spoke {when} about {mark} and {mark}
-    in every county of rural {state} people are proud of the {mark}
+    in every county of rural {state} people are proud of {mark}
     the senators from {state} and {other_state} voted {when}
     """,
     categories={"city-in-state": ("city", "state")},

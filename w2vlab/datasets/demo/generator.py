@@ -36,22 +36,28 @@ _FILLERS = {
     "where": "at home, in town, at the market, outside the station, in the square, at the hotel, "
     "behind the school, by the fountain, at the festival, in the courtyard, on the terrace",
 }
-_SENTENCES_A_ROW_AND_TEMPLATE = 20
-_ZIPF_EXPONENT = 1.0
+_CONJUNCTIONS = ("and", "but", "while", "and meanwhile")
+_JOINED_SHARE = 0.06
+_CLAUSES_A_ROW_AND_TEMPLATE = 100
+_ROW_EXPONENT = 1.8  # steep, so that a table's last rows appear only a few times
 _QUESTIONS_A_CATEGORY = 400
 
 
 def corpus_lines(seed: int = 0) -> list[str]:
     """The corpus, a sentence a line, in random order."""
     random = Random(seed)
-    lines = [
-        line
+    clauses = [
+        clause
         for topic in TOPICS
         for template in topic.sentences()
-        for line in _fill(template, topic, random)
+        for clause in _fill(template, topic, random)
     ]
-    random.shuffle(lines)
-    return lines
+    random.shuffle(clauses)
+    # Some sentences join unrelated clauses, so a window can be too wide as well as too narrow.
+    for link in random.choices(_CONJUNCTIONS, k=int(len(clauses) * _JOINED_SHARE)):
+        last = clauses.pop()
+        clauses[random.randrange(len(clauses))] += f" {link} {last}"
+    return clauses
 
 
 def analogy_lines(seed: int = 0) -> list[str]:
@@ -74,18 +80,19 @@ def analogy_lines(seed: int = 0) -> list[str]:
 
 
 def _fill(template: str, topic: Topic, random: Random) -> Iterator[str]:
-    """Sentences from one template, about the rows that have every cell it names."""
+    """Clauses from one template, about the rows that have every cell it names."""
     parts = list(Formatter().parse(template))
     slots = [slot for _, slot, _, _ in parts if slot]
     columns = {slot.removeprefix("other_") for slot in slots} - _FILLERS.keys()
     rows = [row for row in topic.rows() if columns <= row.keys()]
-    count = _SENTENCES_A_ROW_AND_TEMPLATE * len(rows)
-    subjects, others = (random.choices(rows, _zipf(len(rows)), k=count) for _ in range(2))
+    count = _CLAUSES_A_ROW_AND_TEMPLATE * len(rows)
+    weights = _zipf(len(rows), _ROW_EXPONENT)
+    subjects, others = (random.choices(rows, weights, k=count) for _ in range(2))
 
     def draw(slot: str) -> list[str]:
         if slot in _FILLERS:
             choices = _FILLERS[slot].split(", ")
-            return random.choices(choices, _zipf(len(choices)), k=count)
+            return random.choices(choices, _zipf(len(choices), 1), k=count)
         column = slot.removeprefix("other_")
         return [random.choice(row[column]) for row in (subjects if slot == column else others)]
 
@@ -94,5 +101,5 @@ def _fill(template: str, topic: Topic, random: Random) -> Iterator[str]:
     return (pattern.format(*words) for words in draws if len(set(words)) == len(words))
 
 
-def _zipf(count: int) -> list[float]:
-    return [rank**-_ZIPF_EXPONENT for rank in range(1, count + 1)]
+def _zipf(count: int, exponent: float) -> list[float]:
+    return [rank**-exponent for rank in range(1, count + 1)]

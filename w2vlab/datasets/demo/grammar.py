@@ -188,7 +188,7 @@ NOUNS = Topic(
     mouse    mice      trap,attic,cellar
     train    trains    platform,railway,tunnel
     bottle   bottles   cork,crate,cellar
-    knife    knives    kitchen,drawer,chopping
+    knife    knives    kitchen,drawer,workbench
     doctor   doctors   hospital,clinic,ward
     mountain mountains valley,glacier,summit
     box      boxes     warehouse,cardboard,attic

@@ -8,8 +8,8 @@ class Topic:
     """A table of related words, sentences about them, and the analogies that follow.
 
     `table` has a header, then a row a line from the most to the least talked about. "-" marks
-    a missing cell, and commas part the choices in one. In `templates`, {column} is that cell
-    of one row, {other_column} that of another row, and any other name is a filler.
+    a missing cell, commas part the choices in one, and "_" is a space. In `templates`, {column}
+    is that cell of one row, {other_column} that of another row, and any other name is a filler.
     `categories` maps an analogy category to its two columns.
     """
 
@@ -21,7 +21,11 @@ class Topic:
         """Each row's choices by column, without the missing cells."""
         header, *lines = (line.split() for line in self.table.strip().splitlines())
         return [
-            {name: cell.split(",") for name, cell in zip(header, line, strict=True) if cell != "-"}
+            {
+                name: cell.replace("_", " ").split(",")
+                for name, cell in zip(header, line, strict=True)
+                if cell != "-"
+            }
             for line in lines
         ]
 
