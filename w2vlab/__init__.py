@@ -1,1 +1,37 @@
-"""A word2vec laboratory."""
+"""A word2vec laboratory: train, score, probe and fine-tune word vectors."""
+
+import importlib
+from typing import Any
+
+# Each name is imported on first use, so that a quick command never waits for Numba or pandas.
+_HOMES = {
+    "Analogies": "evaluation",
+    "Corpus": "text",
+    "DivergenceError": "errors",
+    "InputError": "errors",
+    "Run": "storage",
+    "Vectors": "embedding",
+    "Word2Vec": "model",
+    "WordPairs": "evaluation",
+    "evaluate": "evaluation",
+    "evaluate_similarity": "evaluation",
+    "finetune": "evaluation",
+    "import_vectors": "runs.workspace",
+    "load_tuning": "runs.tunings",
+    "runs_table": "runs.workspace",
+    "save_tuning": "runs.tunings",
+    "washout": "runs.washout",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("w2vlab")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'w2vlab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"w2vlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

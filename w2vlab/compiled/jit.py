@@ -2,12 +2,15 @@
 
 import functools
 import inspect
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 
 Function = Callable[..., Any]
 
@@ -43,6 +46,23 @@ def bare(function: Function) -> Function:
 def bare_inlined(function: Function) -> Function:
     """A small function that LLVM pastes into the bare kernels that call it."""
     return numba.njit(_nrt=False, forceinline=True, **_INTERNAL, **_OPTIONS)(function)
+
+
+@contextmanager
+def on_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` whenever this thread has to compile, rather than load from the cache."""
+    thread = threading.current_thread()
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            if threading.current_thread() is thread:
+                announce()
+
+        def on_end(self, _: Any) -> None:
+            """The announcement stands until the caller has other news."""
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 @functools.cache

@@ -169,7 +169,13 @@ def prefetch(_: Any, source: Any) -> Any:
             address = builder.bitcast(line, cgutils.voidptr_t)
             for_reading, keep_close, is_data = _INT32(0), _INT32(3), _INT32(1)
             emit_call(
-                builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, is_data
+                builder,
+                "llvm.prefetch.p0",
+                ir.VoidType(),
+                address,
+                for_reading,
+                keep_close,
+                is_data,
             )
 
     return emitting(types.none(source), emit)

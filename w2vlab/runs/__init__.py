@@ -1,0 +1,1 @@
+"""Runs as a whole: the workspace, its queue, fine-tuning as a run, sweeps and the paper's study."""

@@ -47,7 +47,9 @@ class Work(NamedTuple):
 
 
 @bare_kernel
-def train_skipgram(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
+def train_skipgram(
+    thread: int, text: Text, objective: Objective, network: Network, work: Work
+) -> None:
     """A lane owns one class of centres, whose rows it moves in place."""
     finished = False
     while not finished:
@@ -75,7 +77,9 @@ def train_cbow(thread: int, text: Text, objective: Objective, network: Network, 
         for turn in range(0 if network.locked else classes):
             wait_for_all(work.barrier)
             for lane in range(thread, classes, work.threads):
-                _move_contexts(work.contexts, work.contexts.buckets[lane, (lane + turn) % classes], network)
+                _move_contexts(
+                    work.contexts, work.contexts.buckets[lane, (lane + turn) % classes], network
+                )
 
 
 @bare_kernel
@@ -123,7 +127,9 @@ def _all_planned(text: Text, work: Work) -> bool:
 
 
 @bare_inlined
-def _take_turns(thread: int, kind: int, inputs: Any, changes: Any, network: Network, work: Work) -> None:
+def _take_turns(
+    thread: int, kind: int, inputs: Any, changes: Any, network: Network, work: Work
+) -> None:
     classes, plan = len(work.lanes), work.plan
     outputs, alpha, locked = network.outputs, network.alpha, network.locked
     for turn in range(classes):
@@ -132,7 +138,9 @@ def _take_turns(thread: int, kind: int, inputs: Any, changes: Any, network: Netw
         for lane in range(thread, classes, work.threads):
             bucket = plan.buckets[lane, (lane + turn) % classes]
             if kind == SOFTMAX:
-                loss = softmax_steps(plan, bucket, inputs, changes, outputs, alpha, locked, network.scores)
+                loss = softmax_steps(
+                    plan, bucket, inputs, changes, outputs, alpha, locked, network.scores
+                )
             else:
                 loss = logistic_steps(plan, bucket, inputs, changes, outputs, alpha, locked)
             work.lanes[lane].loss += loss
@@ -148,11 +156,16 @@ def _average_contexts(lane: int, network: Network, work: Work) -> None:
         bucket = contexts.buckets[lane, index]
         start = bucket.start
         for step in range(bucket.start, bucket.steps_end):
-            hidden, end = row(network.hidden, contexts.step_inputs[step]), np.uint64(contexts.step_ends[step])
+            hidden, end = (
+                row(network.hidden, contexts.step_inputs[step]),
+                np.uint64(contexts.step_ends[step]),
+            )
             mean = copied(hidden)
             for term in range(start, end):
                 prefetch(row(network.inputs, contexts.targets[term + np.uint64(24)]))
-                add_scaled(mean, contexts.weights[term], row(network.inputs, contexts.targets[term]))
+                add_scaled(
+                    mean, contexts.weights[term], row(network.inputs, contexts.targets[term])
+                )
             assign(hidden, 1.0, mean)
             start = end
 
@@ -162,7 +175,10 @@ def _move_contexts(contexts: Plan, bucket: Any, network: Network) -> None:
     """Each context word moves as far as the mean would, as in word2vec.c: not by its 1/n share."""
     start = bucket.start
     for step in range(bucket.start, bucket.steps_end):
-        change, end = copied(row(network.changes, contexts.step_inputs[step])), np.uint64(contexts.step_ends[step])
+        change, end = (
+            copied(row(network.changes, contexts.step_inputs[step])),
+            np.uint64(contexts.step_ends[step]),
+        )
         for term in range(start, end):
             add_scaled(row(network.inputs, contexts.targets[term]), 1.0, change)
         start = end

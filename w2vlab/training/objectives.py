@@ -12,6 +12,7 @@ from w2vlab.training.sampling import draw, draw_negative
 
 SHARED_NEGATIVES, FRESH_NEGATIVES, HUFFMAN_PATH, SOFTMAX = range(4)
 import os
+
 PAIRS_PER_SHARED_DRAW = int(os.environ.get("SHARE", 12))
 
 

@@ -81,7 +81,9 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 
 @bare_inlined
-def draw_context(source: Any, reaches: Any, tokens: np.ndarray, center: int, room: np.ndarray) -> int:
+def draw_context(
+    source: Any, reaches: Any, tokens: np.ndarray, center: int, room: np.ndarray
+) -> int:
     """Put a window's words into `room` and count them. It ends where the sentence does."""
     reach, count = draw(source, reaches, 0, len(reaches)), np.uint64(0)
     for direction in (-1, 1):

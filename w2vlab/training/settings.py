@@ -171,10 +171,12 @@ class Settings(CheckedSettings):
         label="Held-out share",
         doc="The share of the text that is kept out of training and scored after each epoch.",
     )
-    lock_inputs = param.Boolean(
-        default=False,
-        label="Lock word vectors H",
-        doc="Train only the output weights Z.",
+    locked_epochs = param.Integer(
+        default=0,
+        bounds=(0, None),
+        softbounds=(0, 20),
+        label="Epochs with H locked",
+        doc="For this many epochs at the start, only the output weights Z are trained.",
     )
     seed = param.Integer(
         default=0,

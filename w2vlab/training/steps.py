@@ -11,6 +11,7 @@ from w2vlab.compiled.rows import add_scaled, blank_like, copied, dot, exchange, 
 from w2vlab.training.plan import ONE, Plan
 
 import os
+
 _TERMS_AHEAD = np.uint64(int(os.environ.get("AHEAD", 12)))
 _STEPS_AHEAD = np.uint64(2)
 
@@ -25,7 +26,9 @@ def logistic_terms(scores: Any, weights: Any) -> tuple[Any, Any]:
     sign = simd.where_greater(weights, zero, one, zero - one)
     margin = sign * scores
     tail = simd.exp(simd.where_greater(margin, zero, zero - margin, margin))
-    losses = sign * weights * (simd.where_greater(margin, zero, zero, zero - margin) + simd.log1p(tail))
+    losses = (
+        sign * weights * (simd.where_greater(margin, zero, zero, zero - margin) + simd.log1p(tail))
+    )
     return losses, weights * simd.where_greater(margin, zero, tail, one) / (tail + one)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from w2vlab.compiled import usable_cores
 from w2vlab.compiled.rows import as_rows, padded_zeros
 from w2vlab.compiled.simd import LANES
-from w2vlab.compiled.threads import abandon
+from w2vlab.compiled.threads import abandon, new_barrier
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import Corpus
 from w2vlab.training.architectures import Network, Text, train_cbow, train_skipgram
@@ -25,6 +25,7 @@ _LONGEST_PASSAGE = 1 << 19
 _PASSAGE_THREAD_SECONDS = 0.1  # Between passages, Python can report progress and stop.
 _FEWEST_RATE_CHANGES = 200
 _DIVERGED = 3  # Times the loss of an untrained model.
+_OVERFLOWING = 1e15
 _START, _TRAINING, _HELD_OUT = range(3)  # Independent streams of random numbers.
 
 
@@ -60,6 +61,7 @@ class Trainer:
         inputs -= 0.5
         inputs *= 2 / size
         inputs[:, size:] = 0
+        self._matrices = inputs, outputs
         self.weights = Weights(inputs[:, :size], outputs[:, :size])  # Live views, free to set.
 
         classes = self._sampler.classes
@@ -69,33 +71,47 @@ class Trainer:
             inputs=as_rows(inputs),
             outputs=as_rows(outputs),
             alpha=0.0,
-            locked=settings.lock_inputs,
+            locked=False,
             hidden=as_rows(padded_zeros(hidden_rows, size)),
             changes=as_rows(padded_zeros(hidden_rows, size)),
             scores=np.zeros(len(outputs) + LANES, np.float32),
         )
 
+    def compile(self) -> None:
+        """Compile the kernels or load them from the cache, so that no epoch's time includes it."""
+        random = self._random(_START)
+        next(passages(self._source, False, 1, random))
+        alone = self._work._replace(threads=1, barrier=new_barrier(1))
+        self._kernel(0, *self._sampler.dealt(random), self._network, alone)
+
     def train_epoch(self, epoch: int, on_progress: Callable[[float], None]) -> float:
-        """Train epoch 1, 2, ... and return its mean loss. `on_progress` may raise, to stop."""
+        """Train epoch 1, 2, ... and return its mean loss.
+
+        `on_progress` gets the epochs done so far, as a fraction. It may raise, to stop.
+        """
         settings = self._settings
+        self._network = self._network._replace(locked=epoch <= settings.locked_epochs)
         loss = self._mean_loss(
-            False,
             self._random(_TRAINING, epoch),
             lambda done: learning_rate(settings, (epoch - 1 + done) / settings.epochs),
-            on_progress,
+            lambda done: on_progress(epoch - 1 + done),
         )
         if loss is None:
             raise nothing_to_train(self._corpus, settings)
-        if not loss <= _DIVERGED * self._sampler.untrained_loss + 1:
+        # A weight that overflows in the very last steps has not shown in the loss yet.
+        bounded = all(-_OVERFLOWING < m.min() <= m.max() < _OVERFLOWING for m in self._matrices)
+        if not (loss <= _DIVERGED * self._sampler.untrained_loss + 1 and bounded):
+            kept = f"Epoch {epoch - 1} is kept. " if epoch > 1 else ""
             raise DivergenceError(
                 f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}: the learning "
-                f"rate alpha={settings.alpha:g} is too high for these settings. Lower alpha."
+                f"rate alpha={settings.alpha:g} is too high for these settings. {kept}Lower alpha."
             )
         return loss
 
-    def held_out_loss(self, on_progress: Callable[[float], None]) -> float:
+    def held_out_loss(self, on_progress: Callable[[], None]) -> float:
         """The mean loss on the text set aside, with the same draws every time."""
-        loss = self._mean_loss(True, self._random(_HELD_OUT), lambda _: 0.0, on_progress)
+        random = self._random(_HELD_OUT)
+        loss = self._mean_loss(random, lambda _: 0.0, lambda _: on_progress(), held_out=True)
         if loss is None:
             raise InputError(
                 f"validation={self._settings.validation:g} sets aside too little text to hold a "
@@ -103,25 +119,23 @@ class Trainer:
             )
         return loss
 
-    def snapshot(self) -> Weights:
-        return Weights(self.weights.inputs.copy(), self.weights.outputs.copy())
-
     def _random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self._settings.seed, spawn_key=stream))
 
     def _mean_loss(
         self,
-        held_out: bool,
         random: np.random.Generator,
         rate_at: Callable[[float], float],
         on_progress: Callable[[float], None],
+        held_out: bool = False,
     ) -> float | None:
         text, objective = self._sampler.dealt(random)
         lanes = self._work.lanes
         lanes["random"] = random.integers(2**63, size=len(lanes))
         lanes["loss"] = lanes["predictions"] = self._work.plan.buckets["shared_left"] = 0
+        reading = passages(self._source, held_out, self._passage_length, random)
         with ThreadPoolExecutor(self._work.threads) as pool:
-            for passage, before, after in passages(self._source, held_out, self._passage_length, random):
+            for passage, before, after in reading:
                 alpha = rate_at((before + after) / 2)
                 lanes["planned"] = 0
                 self._on_all_threads(

@@ -1,0 +1,93 @@
+"""Fine-tuning as a run of its own, linked to its parent, and the wash-out that follows it."""
+
+from contextlib import suppress
+from typing import Any
+
+from w2vlab import disk
+from w2vlab.embedding import Vectors
+from w2vlab.errors import InputError
+from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
+from w2vlab.evaluation.matching import match
+from w2vlab.evaluation.splits import split_questions
+from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run
+from w2vlab.text import Tokenizer
+
+
+def create_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Run:
+    """A fine-tuning run to queue. It keeps the parent's vectors as they are at this moment."""
+    original, questions = parent.vectors(), Analogies.load(analogies)
+    checked = TuningSettings(**settings)
+    split_questions(match(original, questions).questions, checked)  # Refuses too few questions.
+    description = _describe(parent.name, parent, original.tokenizer, questions, checked)
+    return create_run(None, description, questions, Checkpoint(original))
+
+
+def save_tuning(
+    tuning: Tuning,
+    folder: disk.PathLike | None = None,
+    *,
+    parent: Run | None = None,
+    name: str = "vectors",
+    overwrite: bool = False,
+) -> Run:
+    """Keep a result of `finetune`. With no `folder`, it goes where the dashboard lists it."""
+    tokenizer, name = tuning.vectors.tokenizer, parent.name if parent else name
+    description = _describe(name, parent, tokenizer, tuning.analogies, tuning.settings)
+    return create_run(folder, description, tuning.analogies, _as_checkpoint(tuning), overwrite)
+
+
+def load_tuning(folder: disk.PathLike) -> Tuning:
+    """A finished fine-tuning run. It needs nothing of its parent."""
+    run = Run(folder)
+    saved, questions = run.checkpoint(), run.analogies
+    if "original" not in saved.arrays or saved.vectors is None or questions is None:
+        raise InputError(f"{run.name} is not a finished fine-tuning run.")
+    tuned = saved.vectors
+    original = Vectors(tuned.words, saved.arrays["original"], tuned.tokenizer)
+    settings, similarity = run.description.settings, saved.details["similarity"]
+    return Tuning(original, tuned, questions, settings, saved.history, similarity)
+
+
+def carry_on(run: Run) -> None:
+    """Fine-tuning takes seconds, so a run that was stopped starts again."""
+    if run.state().status == "finished":
+        return
+    settings = run.description.settings
+    history: list[Row] = []
+    with suppress(StoppedError), RunWriter(run) as writer:
+
+        def report(row: Row) -> None:
+            history.append(row)
+            writer.report(history=list(history), progress=row["epoch"] / settings["epochs"])
+
+        tuning = finetune(run.vectors(), run.analogies or "google", on_epoch=report, **settings)
+        writer.offer(_as_checkpoint(tuning))
+
+
+def _describe(
+    name: str,
+    parent: Run | None,
+    tokenizer: Tokenizer | None,
+    questions: Analogies,
+    settings: TuningSettings,
+) -> Description:
+    return Description(
+        name=f"{name}, tuned ({settings.split.replace('_', ' ')})",
+        kind="finetune",
+        settings=settings.as_dict(),
+        corpus=parent.description.corpus if parent else None,
+        tokenizer=tokenizer.to_dict() if tokenizer else None,
+        analogies=questions.name,
+        parent=str(parent.folder) if parent else None,
+    )
+
+
+def _as_checkpoint(tuning: Tuning) -> Checkpoint:
+    return Checkpoint(
+        tuning.vectors,
+        {"original": tuning.original.matrix},
+        tuning.history.to_dict("records"),
+        tuning.after.by_category.to_dict("records"),
+        {"similarity": tuning.similarity.to_dict("records")},
+        finished=True,
+    )
