@@ -4,6 +4,7 @@ import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +14,7 @@ import numpy as np
 from w2vlab.compiled import kernel
 from w2vlab.errors import InputError
 from w2vlab.text import words
-from w2vlab.text.pieces import MAX_BLOCK, PieceTable
+from w2vlab.text.pieces import MAX_BLOCK, PIECE_END, Numbered, PieceTable
 from w2vlab.text.store import SENTENCE_END
 from w2vlab.text.tokenizer import Tokenizer
 
@@ -21,6 +22,7 @@ SplitFunction = Callable[[str], Iterable[str]]
 
 _LEFT_OUT = -2
 _BLOCK = MAX_BLOCK // 2
+_BLOCKS_AHEAD = 2
 _IDS_AT_ONCE = 1 << 18
 _WHITESPACE = "\n \t"
 
@@ -35,6 +37,7 @@ class Encoder:
         left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
         self._ids.update(dict.fromkeys(left_out, _LEFT_OUT))
         self._ids[words.BREAK] = SENTENCE_END
+        self._ids[words.GAP] = PIECE_END
         self._reserved = len(self._ids)
         self._tables: dict[bool, PieceTable] = {}
         self._counts = np.zeros(0, np.int64)
@@ -86,19 +89,32 @@ class Encoder:
             self._add_tokens(iter(tokens(unfinished)))
 
     def _add_pieces(self, blocks: Iterable[str]) -> None:
+        """A second thread numbers each block while this one writes the last and reads on."""
+        waiting: list[tuple[PieceTable, Future[Numbered]]] = []
+        with ThreadPoolExecutor(1) as worker:
+            for block, table, newlines_to_break in self._laid_out(blocks):
+                if not waiting and len(block) < _BLOCK // 4:  # not worth starting the thread
+                    self._write(table.spell_out(table.number(block, newlines_to_break)))
+                    continue
+                waiting.append((table, worker.submit(table.number, block, newlines_to_break)))
+                if len(waiting) > _BLOCKS_AHEAD:
+                    table, numbered = waiting.pop(0)
+                    self._write(table.spell_out(numbered.result()))
+            for table, numbered in waiting:
+                self._write(table.spell_out(numbered.result()))
+
+    def _laid_out(self, blocks: Iterable[str]) -> Iterator[tuple[str, PieceTable, int]]:
+        """Each block, the table that suits its Chinese, and how many newlines end a sentence."""
         prose = self._tokenizer.kind == "words"
         wrapped = segment = None
         for block in blocks:
             if prose:
                 block = words.without_formatting(block)
-            if wrapped is None:
-                wrapped = prose and words.is_hard_wrapped(block)
-            if prose and segment is None:
-                segment = words.needs_segmenting(block)
+                wrapped = words.is_hard_wrapped(block) if wrapped is None else wrapped
+                segment = words.needs_segmenting(block) if segment is None else segment
             if wrapped and segment:
                 block = words.rejoin_chinese(block)
-            table = self._table(segment is not False)
-            self._write(table.encode(block, newlines_to_break=2 if wrapped else 1))
+            yield block, self._table(segment is not False), 2 if wrapped else 1
 
     def _table(self, segment: bool) -> PieceTable:
         if segment not in self._tables:
@@ -114,22 +130,19 @@ class Encoder:
             self._file.write(ids[:kept].data)
 
 
-def _spell(
-    tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str
-) -> tuple[Iterable[int], Iterable[int]]:
-    """The word ids of pieces that are each followed by a space, and how many each piece has."""
+def _spell(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) -> np.ndarray:
+    """The word ids of pieces that are each followed by a space, with PIECE_END for the spaces."""
     text = tokenizer.fold(text)
-    pieces = text.split(" ")[:-1]
-    if text.isascii() and (tokenizer.kind != "words" or text.replace(" ", "").isalnum()):
-        return map(ids.__getitem__, pieces), itertools.repeat(1)
+    if text.isascii() and (tokenizer.kind != "words" or text.encode().replace(b" ", b"").isalnum()):
+        pieces = text.split(" ")[:-1]  # each is one word, as in text8
+        spelled = np.full((len(pieces), 2), PIECE_END, np.int32)
+        spelled[:, 0] = np.fromiter(map(ids.__getitem__, pieces), np.int32, len(pieces))
+        return spelled.ravel()
     if tokenizer.kind == "words":
-        tokens = [
-            [piece] if piece.isascii() and piece.isalnum() else words.split_piece(piece, segment)
-            for piece in pieces
-        ]
+        tokens = words.split_pieces(text, segment)
     else:
-        tokens = [piece.split() for piece in pieces]  # Unicode has more spaces than ASCII
-    return map(ids.__getitem__, itertools.chain.from_iterable(tokens)), map(len, tokens)
+        tokens = text.replace(" ", f" {words.GAP} ").split()  # Unicode has more spaces than ASCII
+    return np.fromiter(map(ids.__getitem__, tokens), np.int32)
 
 
 def _not_a_token(token: object) -> InputError:
@@ -170,7 +183,7 @@ def _tidy_and_count(ids: np.ndarray, last: int, counts: np.ndarray) -> int:
     for word in ids:
         if word >= 0:
             counts[word] += 1
-        elif word == _LEFT_OUT or last == SENTENCE_END:
+        elif word != SENTENCE_END or last == SENTENCE_END:
             continue
         ids[kept] = last = word
         kept += 1

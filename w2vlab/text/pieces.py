@@ -5,8 +5,8 @@ them, Python tokenises each one once, and compiled code then spells the text out
 """
 
 from array import array
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -23,50 +23,67 @@ _SPELLING_BYTES = 32 << 20
 _SPACE, _NEWLINE = 32, 10
 _LINE_BREAK = 0  # the number of the piece that stands for a line's end
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+PIECE_END = -3
 
-# Takes new pieces with a space after each. Returns their word ids, and how many each one has.
-Speller = Callable[[str], tuple[Iterable[int], Iterable[int]]]
+# From new pieces, each followed by a space, to their word ids, each piece's followed by PIECE_END.
+Speller = Callable[[str], np.ndarray]
+
+
+class Numbered(NamedTuple):
+    """A block of text as piece numbers, and the pieces that it was the first to hold."""
+
+    pieces: np.ndarray
+    first_new: int
+    new: str
 
 
 class PieceTable:
-    """Remembers the word ids of each piece. It starts afresh when full, so memory is bounded."""
+    """Remembers the word ids of each piece. It starts afresh when full, so memory is bounded.
+
+    `number` and `spell_out` share no state, so one thread may number a block while another
+    spells out the one before.
+    """
 
     def __init__(self, spell: Speller) -> None:
-        self._spell = spell
-        self._spellings = np.empty(_SPELLING_BYTES, np.uint8)
-        self._offsets = np.empty(_MAX_PIECES + 1, np.uint32)
-        self._forget()
-
-    def _forget(self) -> None:
         # A slot holds a piece's first 8 bytes, then its length and number in one integer.
         self._slots = np.zeros((1 << _SLOT_BITS, 2), np.uint64)
-        self._offsets[:2] = 0
-        self._known = 1
-        self._word_ids = array("i", [SENTENCE_END])
-        self._starts = np.empty(_MAX_PIECES + 1, np.uint32)
-        self._starts[:2] = 0, 1
+        self._spellings = np.empty(_SPELLING_BYTES, np.uint8)
+        self._offsets = np.zeros(_MAX_PIECES + 1, np.uint32)
+        self._known = _LINE_BREAK + 1
 
-    def encode(self, text: str, newlines_to_break: int) -> np.ndarray:
-        """The word ids of up to MAX_BLOCK characters. So many newlines in a row end a sentence."""
+        self._spell = spell
+        self._word_ids = array("i", [SENTENCE_END])
+        self._starts = np.zeros(_MAX_PIECES + 1, np.uint32)
+        self._starts[_LINE_BREAK + 1] = 1
+
+    def number(self, text: str, newlines_to_break: int) -> Numbered:
+        """Number up to MAX_BLOCK characters. So many newlines in a row end a sentence."""
         # The padding ends the last piece, and lets the kernel read 8 bytes from anywhere.
         data = np.frombuffer(text.encode(errors="ignore") + b" " * 8, np.uint8)
         if (
             self._known + len(text) // 2 + 1 > _MAX_PIECES
             or self._offsets[self._known] + len(data) + 8 > _SPELLING_BYTES
         ):
-            self._forget()
-        old = self._known
-        pieces, new = _number_pieces(
-            data, newlines_to_break, self._slots, self._spellings, self._offsets, old
+            self._slots[:] = 0
+            self._known = _LINE_BREAK + 1
+        first_new = self._known
+        pieces, self._known = _number_pieces(
+            data, newlines_to_break, self._slots, self._spellings, self._offsets, first_new
         )
-        if new > old:
-            written = self._spellings[self._offsets[old] : self._offsets[new]]
-            word_ids, lengths = self._spell(written.tobytes().decode())
-            self._word_ids.extend(word_ids)
-            ends = np.fromiter(lengths, np.uint32, new - old).cumsum()
-            self._starts[old + 1 : new + 1] = self._starts[old] + ends
-            self._known = new
-        return _spell_out(pieces, self._starts, np.frombuffer(self._word_ids, np.int32))
+        new = self._spellings[self._offsets[first_new] : self._offsets[self._known]]
+        return Numbered(pieces, first_new, new.tobytes().decode())
+
+    def spell_out(self, block: Numbered) -> np.ndarray:
+        """The word ids of a block. Blocks must come in the order in which they were numbered."""
+        if block.new:
+            ids = self._spell(block.new)
+            ends = np.flatnonzero(ids == PIECE_END)
+            kept = self._starts[block.first_new]
+            del self._word_ids[kept:]  # those of forgotten pieces
+            self._word_ids.frombytes(ids[ids != PIECE_END].tobytes())
+            following = self._starts[block.first_new + 1 :]
+            following[: len(ends)] = kept + ends - np.arange(len(ends))
+        return _spell_out(block.pieces, self._starts, np.frombuffer(self._word_ids, np.int32))
 
 
 @intrinsic

@@ -1,14 +1,17 @@
 """The default tokeniser: words and sentence ends, and how a text is laid out.
 
-It sees one whitespace-free piece at a time, so its verdict on a piece can be reused.
+No rule looks across white space, so the verdict on a piece of text can be reused.
 """
 
 import html
 import itertools
+from collections.abc import Iterator
 
 import regex
 
-BREAK = "\0end of sentence"  # no piece of text holds a control character
+# Marks among the tokens. No piece of text holds a control character.
+BREAK = "\0sentence"
+GAP = "\0piece"
 
 _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _RUN = rf"{_LETTER}[[\p{{L}}\p{{M}}\p{{N}}]--\p{{Han}}]*+"
@@ -20,22 +23,24 @@ _WORD = (
 )
 _HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
 _STOPS = "!?。！？｡؟۔।॥։።\u2028\u2029\x85"
+_TITLES = (
+    "mr|mrs|ms|messrs|dr|prof|rev|hon|st|mt|jr|sr|gen|col|capt|lt|sgt|gov|sen|rep|"
+    "vs|cf|fig|vol|pp|inc|ltd|co|corp|mme|mlle|hr|bzw|ca|nr|vgl|sra"
+)
+_ABBREVIATION = rf"(?<![\p{{L}}\p{{M}}\p{{N}}'])(?:{_CASED}|(?i:{_TITLES}))"
 # A full stop with a letter right behind it is part of an address or a file name.
-_END = rf"[{_STOPS}]|[.．](?!{_LETTER})"
-_TOKEN = regex.compile(rf"({_WORD})|({_HAN}++)|({_END})", regex.V1)
+_END = rf"[{_STOPS}]|[.．](?!{_LETTER})(?<!{_ABBREVIATION}.)"
+_COMMON = r" |[a-z0-9]++(?= )"  # only a short cut
+_TOKEN = regex.compile(rf"{_COMMON}|{_HAN}++|{_WORD}|{_END}", regex.V1)
 # Someone else's segmenter may have left words such as t恤 or 卡拉ok.
 _HAN_WORD = rf"{_LETTER}*+{_HAN}[\p{{L}}\p{{M}}\p{{N}}_]*+"
-_SEGMENTED_TOKEN = regex.compile(rf"({_HAN_WORD}|{_WORD})|()({_END})", regex.V1)
+_SEGMENTED_TOKEN = regex.compile(rf"{_COMMON}|{_HAN_WORD}|{_WORD}|{_END}", regex.V1)
+_MARKS = {" ": GAP} | dict.fromkeys(_STOPS + ".．", BREAK)
 # What scraping leaves in reviews and posts. Other angle brackets, as in <unk>, are text.
 _TAG = regex.compile(
     r"</?(?:br|p|b|i|u|em|strong|a|span|div|ul|ol|li)(?: [a-z]+=[^<>\n]{0,500})? ?/?>", regex.I
 )
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,7}|#x[0-9a-fA-F]{2,6});")
-_TITLES = (
-    "mr mrs ms messrs dr prof rev hon st mt jr sr gen col capt lt sgt gov sen rep "
-    "vs cf fig vol pp inc ltd co corp mme mlle hr bzw ca nr vgl sra"
-)
-_ABBREVIATION = regex.compile(rf"\W*(?:{_TITLES.replace(' ', '|')}|{_CASED})\.\W*", regex.I)
 _SENTENCE_END = regex.compile(rf"[{_STOPS}]|\.(?!\w)")
 _LINE_ENDS_SENTENCE = regex.compile(rf"[.{_STOPS}][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'_*]*$")
 _HAN_RUN = regex.compile(rf"{_HAN}+", regex.V1)
@@ -44,24 +49,29 @@ _LINE_END_BETWEEN_HAN = regex.compile(r"\n(?<=\p{Han}\n)(?=\p{Han})")
 _SAMPLE = 100_000
 
 
-def split_piece(piece: str, segment: bool) -> list[str]:
-    """The words of a folded piece, with BREAK where a sentence ends. `segment` cuts Chinese."""
-    tokens = []
-    for word, chinese, _ in (_TOKEN if segment else _SEGMENTED_TOKEN).findall(piece):
-        if word:
-            tokens.append(word)
-        elif chinese:
-            import rjieba  # loading its dictionary takes a moment
+def split_pieces(text: str, segment: bool) -> Iterator[str]:
+    """The words of a folded text, with BREAK where a sentence ends and GAP for each space."""
+    if segment and _may_hold_chinese(text):
+        text = _HAN_RUN.sub(_segmented, text)
+    tokens = (_TOKEN if segment else _SEGMENTED_TOKEN).findall(text)
+    return map(_MARKS.get, tokens, tokens)
 
-            tokens += rjieba.cut(chinese)
-        elif not (len(piece) < 12 and _ABBREVIATION.fullmatch(piece)):
-            tokens.append(BREAK)
-    return tokens
+
+def _segmented(run: regex.Match[str]) -> str:
+    import rjieba  # loading its dictionary takes a moment
+
+    return "/".join(rjieba.cut(run[0]))
+
+
+def _may_hold_chinese(text: str) -> bool:
+    """Far quicker than a search: common Han characters start with one of six bytes in UTF-8."""
+    data = b"" if text.isascii() else text.encode(errors="ignore")
+    return any(first in data for first in range(0xE4, 0xEA))
 
 
 def split_words(text: str) -> list[str]:
     """The words of a short folded text, with Chinese left as it is written."""
-    return [token for token in split_piece(text, segment=False) if token != BREAK]
+    return [token for token in split_pieces(text, segment=False) if token not in (BREAK, GAP)]
 
 
 def without_formatting(text: str) -> str:
@@ -75,7 +85,7 @@ def without_formatting(text: str) -> str:
 
 def needs_segmenting(text: str) -> bool | None:
     """Whether this text's Chinese lacks spaces between its words. None if it has no Chinese."""
-    first = None if text.isascii() else _HAN_RUN.search(text)
+    first = _HAN_RUN.search(text) if _may_hold_chinese(text) else None
     if first is None:
         return None
     sample = text[first.start() : first.start() + _SAMPLE]
