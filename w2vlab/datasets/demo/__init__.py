@@ -15,7 +15,7 @@ DEMO_SETTINGS: dict[str, Any] = {
     "sample": 1e-4,
     "alpha": 0.03,
     "min_alpha": 0.0001,
-    "epochs": 20,
+    "epochs": 15,
 }
 
 

@@ -1,0 +1,70 @@
+from collections import Counter
+
+import pytest
+
+from w2vlab import Corpus, Word2Vec
+from w2vlab.datasets import locate
+from w2vlab.datasets.demo.generator import corpus_lines
+
+
+@pytest.fixture(scope="module")
+def lines():
+    return locate("demo", "corpus").read_text().splitlines()
+
+
+def train(**changes):
+    model = Word2Vec.preset("demo", **changes)
+    return model.fit("demo", analogies="demo", progress=False).history
+
+
+@pytest.fixture(scope="module")
+def history():
+    return train()
+
+
+def test_the_seed_settles_the_text(lines):
+    assert corpus_lines() == lines
+    assert corpus_lines(seed=1)[:10] != lines[:10]
+
+
+def test_the_reader_keeps_its_lines_and_words(lines):
+    assert dict(Corpus.load("demo").counts) == Counter(" ".join(lines).split())
+
+
+def test_the_questions_are_distinct_fair_and_true():
+    lines = locate("demo", "analogies").read_text().splitlines()
+    categories = [line[2:] for line in lines if line.startswith(": ")]
+    questions = [line.split() for line in lines if not line.startswith(":")]
+    assert [name.startswith("gram") for name in categories] == [False] * 6 + [True] * 9
+    assert len(set(lines)) == len(lines)
+    assert {len(set(question)) for question in questions} == {4}
+    pairs = {(a, b) for a, b, _, _ in questions}
+    assert {("paris", "france"), ("king", "queen"), ("good", "best"), ("mouse", "mice")} <= pairs
+
+
+def test_the_curves_climb_for_ten_epochs_and_stay_clear_of_the_top(history):
+    for group in ("semantic", "syntactic"):
+        assert (history[group].diff(2).iloc[2:11] > 0).all()
+        assert history[group].iloc[0] < 0.25
+        assert 0.45 < history[group].iloc[-1] < 0.9
+
+
+def test_the_plain_defaults_learn_it_too():
+    model = Word2Vec().fit("demo", analogies="demo", progress=False)
+    assert model.history.accuracy.iloc[-1] > 0.45
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "direction"),
+    [
+        ("alpha", 0.01, -1),
+        ("min_alpha", 0.03, +1),
+        ("negative", 2, -1),
+        ("vector_size", 16, -1),
+        ("window", 1, -1),
+        ("epochs", 5, -1),
+    ],
+)
+def test_each_slider_visibly_changes_the_result(history, setting, value, direction):
+    change = train(**{setting: value}).accuracy.iloc[-1] - history.accuracy.iloc[-1]
+    assert change * direction > 0.02
