@@ -228,6 +228,10 @@ def _tokenising(
         lines = decoding.read_text(stop_words).splitlines()
         kept = (line for line in lines if not line.startswith("# "))
         stop_words = " ".join(kept).replace(",", " ").split()
+    if not isinstance(stop_words, Iterable | None):
+        raise InputError(
+            "stop_words must be a list of words, each one a string, or a file of them."
+        )
     options = dataclasses.replace(
         base,
         keep_case=keep_case or base.keep_case,

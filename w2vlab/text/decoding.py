@@ -13,13 +13,12 @@ from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 
 _BLOCK_BYTES = 1 << 19
-_COMMON_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+_USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_OTHER_LATIN = ("cp1250", "cp1254")
+_OTHER_SCRIPTS = (
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+    *("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"),
 )
-# These pass for one of the above, or the reverse, unless a text shows much of its alphabet.
-_RARER_ENCODINGS = ("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "euc-jp")
-_MUCH_OF_AN_ALPHABET = 8
 _LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{128})[\t-\r -~]+([\t-\r -~]{128})")
 _SYSTEM_FILES = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 # Word, Excel, OpenDocument and EPUB files are zip archives that hold one of these.
@@ -187,8 +186,7 @@ class TextStream:
         import chardet
 
         sample = _LONG_ASCII.sub(rb"\1\2", block)  # long stretches of it drown the evidence
-        varied = sum(byte in sample for byte in range(128, 256)) >= _MUCH_OF_AN_ALPHABET
-        candidates = _COMMON_ENCODINGS + (_RARER_ENCODINGS if varied else ())
+        candidates = _candidates(sample)
         found = chardet.detect(sample, max_bytes=len(sample), include_encodings=candidates)
         kind = found["mime_type"] or "application/octet-stream"
         if found["encoding"] is None and not (self._given and kind == "application/octet-stream"):
@@ -219,6 +217,13 @@ class TextStream:
             f"{self._name} is not valid {self.encoding}{near}. It may be cut off, or mix "
             "encodings. Save it again as UTF-8, or name its encoding with the `encoding` option."
         )
+
+
+def _candidates(sample: bytes) -> tuple[str, ...]:
+    """The encodings worth weighing. A few Western accents would fit any of them."""
+    has_foreign_word = re.search(rb"[\x80-\xff]{4}", sample) is not None
+    has_many_letters = sum(byte in sample for byte in range(128, 256)) >= 8
+    return _USUAL + _OTHER_SCRIPTS * has_foreign_word + _OTHER_LATIN * has_many_letters
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:

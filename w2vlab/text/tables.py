@@ -171,12 +171,18 @@ def _layout(sample: list[str], column: columns.Column) -> _Layout:
         top = _without_titles(rows, 2, column)[0].cells
         if 1 < len(top) < width and _has_text_name(top, column):
             width = len(top)  # the text has bare delimiters in it
-        rows = _without_titles(rows, width, column)
-        named = _looks_like_names(rows[0].cells) or _has_text_name(rows[0].cells, column)
-        merit = (named, sum(len(cells) == width for _, cells in rows) / len(rows))
-        # Without a header, the commas of prose must not pass for delimiters.
-        if (named or (merit[1] > 0.8 and not spaced)) and merit > best_merit:
-            best, best_merit = _Layout(dialect, width, rows), merit
+        table = _without_titles(rows, width, column)
+        first = table[0].cells
+        named = _looks_like_names(first) or _has_text_name(first, column)
+        even = sum(len(cells) == width for _, cells in table)
+        if spaced:  # so are the commas of prose, which must not pass for delimiters
+            terse = width > 2 or min(map(columns.count_words, first)) <= 1
+            plausible = named and terse and even > 0.8 * len(table)
+        else:
+            plausible = named or even > 0.8 * len(table)
+        merit = (named, even / len(rows))
+        if plausible and merit > best_merit:
+            best, best_merit = _Layout(dialect, width, table), merit
     return best
 
 
