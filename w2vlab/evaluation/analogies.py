@@ -71,6 +71,7 @@ class Analogies:
     def to_text(self) -> str:
         """The set in the Google format, which `from_text` reads back with its groups."""
         default = _default_groups(self.categories)
+        # Brackets also keep a name's own last "]", "," or ";" from being read as syntax.
         groups = {
             category: self.groups.get(category, "")
             for category in self.categories

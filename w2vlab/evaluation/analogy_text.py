@@ -70,8 +70,9 @@ def write(
     """The Google format. A category in `groups` has its group after it, in square brackets."""
     lines = []
     for category, members in groupby(zip(categories, questions, strict=True), lambda row: row[0]):
-        bracketed = category in groups or category.endswith(("]", ",", ";"))
-        lines.append(f": {category} [{groups.get(category, '')}]" if bracketed else f": {category}")
+        lines.append(
+            f": {category} [{groups[category]}]" if category in groups else f": {category}"
+        )
         lines.extend(" ".join(map(quote, question)) for _, question in members)
     return "\n".join(lines) + "\n"
 
@@ -90,13 +91,14 @@ def _category(row: Row) -> tuple[str, str | None] | None:
 def _header(row: Row) -> _Header | None:
     names = column_names(row.fields(4))
     answer = find_column(names, _ANSWER_HEADINGS)
+    category = find_column(names, _CATEGORY_HEADINGS)
     # Between spaces or tabs, "a b c d" alone is a question about letters.
-    if answer is None and (len(names) > 4 or row.delimiter(4) in ",;"):
+    if answer is None and (category is not None or row.delimiter(4) in ",;"):
         answer = find_column(names, ("d", "b*"))
     inputs = next((known for known in _INPUT_HEADINGS if set(known) <= set(names)), None)
     if answer is None or inputs is None:
         return None
-    return _Header([*map(names.index, inputs), answer], find_column(names, _CATEGORY_HEADINGS))
+    return _Header([*map(names.index, inputs), answer], category)
 
 
 def _table_row(row: Row, header: _Header) -> tuple[Question, str]:

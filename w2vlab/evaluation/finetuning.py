@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from w2vlab import datasets
+from w2vlab.disk import PathLike
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
@@ -19,6 +20,8 @@ from w2vlab.evaluation.similarity import PairSource, WordPairs, evaluate_similar
 from w2vlab.evaluation.splits import Split, epoch_orders, split_questions
 from w2vlab.evaluation.tuning import Row, Tuning
 
+RatedSets = PathLike | WordPairs | Iterable[PairSource] | None
+
 
 def finetune(
     vectors: Vectors,
@@ -29,7 +32,7 @@ def finetune(
     fraction: float = TuningSettings.fraction,
     split: str = TuningSettings.split,
     seed: int = TuningSettings.seed,
-    similarity: PairSource | Iterable[PairSource] | None = None,
+    similarity: RatedSets = None,
     on_epoch: Callable[[Row], object] | None = None,
     workers: int | None = None,
 ) -> Tuning:
@@ -73,7 +76,7 @@ def finetune(
     return tuning
 
 
-def _rated_sets(similarity: PairSource | Iterable[PairSource] | None) -> list[WordPairs]:
+def _rated_sets(similarity: RatedSets) -> list[WordPairs]:
     if similarity is None:
         names = [name for name, entry in datasets.CATALOGUE.items() if entry.kind == "similarity"]
         return [WordPairs.load(name) for name in names if datasets.is_available(name)]
@@ -100,7 +103,7 @@ def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Row:
         losses = found.losses[chosen]
         losses = losses[~np.isnan(losses)]
         row[f"{prefix}loss"] = float(losses.mean()) if len(losses) else math.nan
-        row[f"{prefix}accuracy"] = share(np.count_nonzero(found.ranks[chosen] == 1), len(chosen))
+        row[f"{prefix}accuracy"] = share((found.ranks[chosen] == 1).sum(), len(chosen))
     return row | {"semantic": score.semantic, "syntactic": score.syntactic}
 
 

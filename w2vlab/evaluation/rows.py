@@ -10,7 +10,8 @@ from w2vlab.errors import InputError
 
 _DELIMITERS = ";,|"
 _QUOTED = re.compile(r'"[^"]*"')
-_COMMENT = re.compile(r'#|//|"#\s|sep=.$')
+# A spreadsheet's #N/A or #REF! is a cell, and its row must not vanish as a comment.
+_COMMENT = re.compile(r'#(?!N/A|[A-Z/0]+[!?])|//|"#\s|sep=.$')
 HEADER_DEPTH = 10  # how many rows of title may stand above a header
 
 
@@ -20,7 +21,7 @@ class Row(NamedTuple):
     text: str
 
     def fields(self, width: int) -> list[str]:
-        """Split a row that should have `width` fields or more. Empty ones at its end are dropped."""
+        """Split a row that should have `width` fields or more. Trailing empty ones are dropped."""
         delimiter = self.delimiter(width)
         if delimiter == " " and '"' not in self.text:
             return self.text.split()
@@ -51,7 +52,7 @@ def read_rows(text: str, source: str) -> Iterator[Row]:
     lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).replace("\ufeff", ""))
     for number, line in enumerate(lines, start=1):
         bare = line.strip()
-        if bare.strip(_DELIMITERS + '" \t') and not _COMMENT.match(bare):
+        if bare.replace('""', "").strip(_DELIMITERS + " \t") and not _COMMENT.match(bare):
             yield Row(source, number, line)
 
 

@@ -1,15 +1,13 @@
 """The settings of fine-tuning, from which flags and widgets are made."""
 
-import math
-from numbers import Integral, Real
 from typing import Any
 
 import param
 
-from w2vlab.errors import InputError, did_you_mean
+from w2vlab.training.settings import CheckedSettings
 
 
-class TuningSettings(param.Parameterized):
+class TuningSettings(CheckedSettings):
     """The defaults are the paper's."""
 
     epochs = param.Integer(
@@ -47,22 +45,6 @@ class TuningSettings(param.Parameterized):
     seed = param.Integer(
         0, bounds=(0, None), label="Seed", doc="Fixes the split and the order of the steps."
     )
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__()
-        for name, value in settings.items():
-            if name not in self.names():
-                raise InputError(
-                    f"Fine-tuning has no setting {name!r}.{did_you_mean(name, self.names())}"
-                )
-            if isinstance(value, bool) or (isinstance(value, Real) and not math.isfinite(value)):
-                raise InputError(f"{name} cannot be {value!r}. {self.param[name].doc}")
-            if isinstance(value, Real):  # NumPy's numbers are not JSON
-                value = int(value) if isinstance(value, Integral) else float(value)
-            try:
-                setattr(self, name, value)
-            except ValueError as error:
-                raise InputError(str(error).replace("TuningSettings.", "")) from None
 
     @classmethod
     def names(cls) -> list[str]:

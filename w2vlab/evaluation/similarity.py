@@ -1,8 +1,10 @@
 """Word similarity: how well cosines order pairs of words as people's ratings do."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from w2vlab import datasets
 from w2vlab.disk import PathLike
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.vectors import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.matching import find_rows
 from w2vlab.evaluation.rows import HEADER_DEPTH, Row, column_names, find_column, read_rows
@@ -22,6 +25,7 @@ _SECOND_HEADINGS = ("word2", "w2", "wordb", "term2", "second")
 _RATING_HEADINGS = (
     "simlex999", "humanmean", "similarity", "rating", "score", "sim", "relatedness", "mean",
 )  # fmt: skip
+_HEADING = re.compile(r"(?!(na|nan|inf|null|none)$)[^\W\d]{2}\D*", re.IGNORECASE)
 _FORMS = (
     'Write two words and a number, as in "tiger cat 7.35". A table with more columns needs the '
     "headings word1, word2 and rating."
@@ -84,7 +88,7 @@ def evaluate_similarity(
     firsts, seconds, ratings = zip(*pairs.pairs, strict=True)
     rows = find_rows(vectors, firsts + seconds, restrict_vocab).reshape(2, -1)
     known = (rows >= 0).all(axis=0)
-    cosines = np.einsum("ij,ij->i", *vectors.unit[rows[:, known]], dtype=np.float64)
+    cosines = np.einsum("ij,ij->i", *unit_rows(vectors.matrix[rows[:, known]]), dtype=np.float64)
     # Rounded, so that equal cosines tie rather than rank by their rounding errors.
     correlation = spearman(cosines.round(6), np.array(ratings)[known])
     return SimilarityScore(pairs.name, correlation, int(known.sum()), len(pairs))
@@ -133,10 +137,11 @@ def _below_header(rows: list[Row]) -> tuple[list[Row], Sequence[int] | None]:
         if first is not None and second is not None and rating is not None:
             below = [other for other in rows[position + 1 :] if other.text != row.text]
             return below, (first, second, rating)
-    # Three headings in any language, told from data by having no digit for a rating.
-    if len(rows) > 1 and len(top := rows[0].fields(3)) == 3:
-        if not any(map(str.isdigit, top[2])) and _number(top[2]) is None:
-            return rows[1:], None
+    # Three headings in any language are told from data by having a word for a rating.
+    table = list(dropwhile(lambda row: len(row.fields(3)) == 1, rows))
+    top = table[0].fields(3) if len(table) > 1 else []
+    if len(top) == 3 and _HEADING.fullmatch(top[2]):
+        return table[1:], None
     return rows, None
 
 
@@ -144,6 +149,8 @@ def _rated(row: Row, columns: Sequence[int] | None) -> Rated:
     fields = row.fields(3)
     if columns:
         fields = [fields[column] for column in columns if column < len(fields)]
+    elif all(_number(note) is None for note in fields[3:]):
+        fields = fields[:3]
     if len(fields) != 3 or not all(fields):
         raise row.error(f"is not two words and a rating. {_FORMS}")
     rating = _number(fields[2])

@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from w2vlab.compiled import usable_cores
-from w2vlab.errors import InputError
+from w2vlab.embedding.vectors import require_count
 
 Tiles = Iterator[tuple[slice, np.ndarray]]
 Result = TypeVar("Result")
@@ -31,8 +31,8 @@ def sweep(
 
     The tiles are the same for any number of threads. A visitor may overwrite its products.
     """
-    if workers is not None and workers < 1:
-        raise InputError(f"workers is {workers}. Give 1 or more, or None for every core.")
+    if workers is not None:
+        require_count("workers", workers)
     width = int(np.clip(_TILE_FLOATS // len(basis) // 128 * 128, 128, 2048))
     starts = range(0, len(rows), width)
     worthwhile = 1 + len(basis) * rows.size // _WORK_FOR_A_THREAD
@@ -44,8 +44,7 @@ def sweep(
         for start in unclaimed:
             tile = rows[start : start + width]
             products = scratch[: len(basis) * len(tile)].reshape(len(basis), len(tile))
-            with np.errstate(invalid="ignore"):
-                np.matmul(basis, tile.T, out=products)
+            np.matmul(basis, tile.T, out=products)
             yield slice(start, start + len(tile)), products
 
     with _one_sweep, _blas().limit(limits=1, user_api="blas"):
