@@ -17,6 +17,7 @@ _HOMES = {
     "evaluate_similarity": "evaluation",
     "finetune": "evaluation",
     "import_vectors": "runs.workspace",
+    "inspect": "inspection",
     "load_tuning": "runs.tunings",
     "runs_table": "runs.workspace",
     "save_tuning": "runs.tunings",

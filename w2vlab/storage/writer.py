@@ -42,13 +42,7 @@ def create_run(
     if folder is None:
         folder = disk.home("runs") / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
     folder = Path(folder).expanduser().resolve()
-    occupied = folder.exists() and (folder.is_file() or any(folder.iterdir()))
-    if occupied and not is_run(folder):
-        raise InputError(f"{folder} already exists and is not a run. Choose a new or empty folder.")
-    if occupied and not overwrite:
-        raise InputError(
-            f"{folder} already holds a run. Choose another folder, resume it, or ask to overwrite."
-        )
+    occupied = require_free(folder, overwrite)
     draft = folder.with_name(f".partial-{uuid.uuid4().hex[:8]}")
     try:
         draft.mkdir(parents=True)
@@ -69,6 +63,18 @@ def create_run(
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return Run(folder)
+
+
+def require_free(folder: Path, overwrite: bool) -> bool:
+    """Refuse a place where a new run would destroy something. True if it replaces an old run."""
+    occupied = folder.exists() and (folder.is_file() or any(folder.iterdir()))
+    if occupied and not is_run(folder):
+        raise InputError(f"{folder} already exists and is not a run. Choose a new or empty folder.")
+    if occupied and not overwrite:
+        raise InputError(
+            f"{folder} already holds a run. Choose another folder, resume it, or ask to overwrite."
+        )
+    return occupied
 
 
 def _replace(folder: Path, draft: Path) -> None:

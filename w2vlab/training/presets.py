@@ -21,6 +21,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "gensim": _CLASSIC | {"vector_size": 100, "sample": 1e-3, "architecture": "cbow"},
 }
 SIZED_SETTINGS = ("epochs", "sample")
+_VECTOR_SIZES = (10_000, 16), (500_000, 64), (100_000_000, 128), (float("inf"), 300)
 
 
 def preset_settings(name: str) -> dict[str, Any]:
@@ -34,3 +35,10 @@ def settings_for_size(tokens: int) -> dict[str, Any]:
     sample = 0.0 if tokens < 10_000 else float(f"{max(300 / tokens, 1e-5):.0e}")
     epochs = round(min(max(7 * (17e6 / tokens) ** 0.3, 3), 30))
     return {"epochs": epochs, "sample": sample}
+
+
+def suggested_settings(tokens: int) -> dict[str, Any]:
+    """`settings_for_size`, and a model small enough for so little text to pin down."""
+    size = next(size for limit, size in _VECTOR_SIZES if tokens < limit)
+    min_count = 1 if tokens < 10_000 else 3 if tokens < 300_000 else 5 if tokens < 1e8 else 10
+    return {"vector_size": size, "min_count": min_count} | settings_for_size(tokens)

@@ -1,0 +1,49 @@
+"""The `w2vlab` command. Each command's module is imported only when it runs."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Parameter
+
+from w2vlab.errors import InputError
+
+_COMMANDS = {
+    "serve": "serving",
+    "inspect": "training",
+    "train": "training",
+    "resume": "training",
+    "runs": "training",
+    "evaluate": "scoring",
+    "finetune": "scoring",
+    "similar": "querying",
+    "analogy": "querying",
+    "export": "querying",
+}
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+app = App(
+    name="w2vlab",
+    help="A word2vec laboratory: train, score, probe and fine-tune word vectors.",
+    help_format="plaintext",
+    version=lambda: version("w2vlab"),
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for position, (command, module) in enumerate(_COMMANDS.items()):
+    app.command(f"w2vlab.cli.{module}:{command}", name=command, sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+        try:
+            app(arguments, print_error=False, exit_on_error=False)
+        except (InputError, CycloptsError) as error:
+            print(error, file=sys.stderr)
+            return _BAD_INPUT
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+    return 0

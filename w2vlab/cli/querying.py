@@ -1,0 +1,77 @@
+"""Commands that ask vectors a question, or write them in another format."""
+
+from pathlib import Path
+
+from w2vlab.cli.output import Json, show
+from w2vlab.embedding.vectors import Ranking
+from w2vlab.errors import InputError
+from w2vlab.runs.workspace import open_vectors
+
+
+def similar(
+    vectors: Path,
+    /,
+    *words: str,
+    negative: list[str] | None = None,
+    topn: int = 10,
+    limit: int | None = None,
+    as_json: Json = False,
+) -> None:
+    """List the words nearest to one word, or to the mean of several.
+
+    Args:
+        vectors: A run folder or a vector file.
+        words: The words to be near.
+        negative: A word to be far from. May be repeated.
+        topn: How many words to list.
+        limit: Read only this many vectors.
+    """
+    _show(
+        open_vectors(vectors, limit).most_similar(list(words), negative=negative, topn=topn),
+        as_json,
+    )
+
+
+def analogy(
+    vectors: Path,
+    a: str,
+    b: str,
+    c: str,
+    /,
+    *,
+    topn: int = 10,
+    limit: int | None = None,
+    as_json: Json = False,
+) -> None:
+    """Answer "A is to B as C is to ?".
+
+    Args:
+        vectors: A run folder or a vector file.
+        a: For example, man.
+        b: For example, woman.
+        c: For example, king.
+        topn: How many answers to list.
+        limit: Read only this many vectors.
+    """
+    _show(open_vectors(vectors, limit).analogy(a, b, c, topn=topn), as_json)
+
+
+def export(
+    vectors: Path, /, out: Path, *, limit: int | None = None, overwrite: bool = False
+) -> None:
+    """Write vectors as word2vec text (.vec, .txt), binary (.bin) or Projector files (.tsv).
+
+    Args:
+        vectors: A run folder or a vector file.
+        out: The file to write. Its ending chooses the format.
+        limit: Write only this many of the most frequent words.
+        overwrite: Replace the file if it exists.
+    """
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} already exists. Choose another name, or add --overwrite.")
+    show(False, None, "\n".join(f"Wrote {path}" for path in open_vectors(vectors, limit).save(out)))
+
+
+def _show(found: Ranking, as_json: bool) -> None:
+    rows = [{"word": word, "cosine": cosine} for word, cosine in found]
+    show(as_json, rows, "\n".join(f"{cosine:6.3f}  {word}" for word, cosine in found))
