@@ -105,6 +105,7 @@ def zipped(*members):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image"),
         (b"", "empty"),
         (bytes(range(256)) * 4, "binary"),
+        (b"\x80\2]q\0(" + b"X\3\0\0\0onesX\3\0\0\0two" * 50, "binary"),
         (tarball(), "tar archive"),
         (zipped("[Content_Types].xml", "word/document.xml"), "office document"),
         (zipped("a.txt", "b.txt"), "holds 2 files"),

@@ -193,6 +193,9 @@ class TextStream:
             raise self._not_text(kind)
         if not self._given:
             self.encoding = _codec_name(str(found["encoding"]))
+            # Binary files have enough zero bytes to pass for UTF-16 without a BOM.
+            if self.encoding.startswith("utf-16-") and "\0" in sample.decode("utf-16-le", "ignore"):
+                raise self._not_text("application/octet-stream")
             if not self.encoding.startswith("utf") and _is_damaged_utf8(sample):
                 self.encoding = "utf-8"  # so that it is refused, rather than garbled throughout
 

@@ -33,7 +33,7 @@ class Encoder:
     def __init__(self, file: BinaryIO, tokenizer: Tokenizer, split: SplitFunction | None) -> None:
         self._file, self._tokenizer, self._split = file, tokenizer, split
         # Looking up a new word numbers it, at the speed of C.
-        self._ids = defaultdict(itertools.count().__next__)
+        self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
         left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
         self._ids.update(dict.fromkeys(left_out, _LEFT_OUT))
         self._ids[words.BREAK] = SENTENCE_END
@@ -138,6 +138,7 @@ def _spell(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) 
         spelled = np.full((len(pieces), 2), PIECE_END, np.int32)
         spelled[:, 0] = np.fromiter(map(ids.__getitem__, pieces), np.int32, len(pieces))
         return spelled.ravel()
+    tokens: Iterable[str]
     if tokenizer.kind == "words":
         tokens = words.split_pieces(text, segment)
     else:

@@ -15,7 +15,8 @@ import numpy as np
 from w2vlab.compiled import inlined, kernel
 
 MIN_COUNT = 5
-_CHUNK = 1 << 21
+_CHUNK = 1 << 20
+_MAX_SHARES = 1024
 _PAIR_COUNT = np.dtype([("pair", np.int64), ("count", np.int64)])
 
 
@@ -65,7 +66,7 @@ def _frequent_pairs(
     Distinct pairs grow almost as fast as tokens, so each chunk's counts are dealt out to files
     that are small enough to add up one by one.
     """
-    shares = len(ids) // (4 * _CHUNK) + 1
+    shares = min(len(ids) // (4 * _CHUNK) + 1, _MAX_SHARES)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         files = [Path(scratch, str(share)) for share in range(shares)]
         for start in range(0, len(ids), _CHUNK):

@@ -151,7 +151,7 @@ def _number_pieces(
             mixed = (mixed ^ _leading_bytes(data, start + done, length - done)) * _MIXER
         slot = mixed >> np.uint64(64 - _SLOT_BITS)
         while True:
-            entry = np.int64(slots[slot, 1])
+            entry = types.int64(slots[slot, 1])
             number = entry & 0xFFFFFFFF
             if slots[slot, 0] == head and entry >> 32 == length:
                 same = True
