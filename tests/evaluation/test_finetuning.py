@@ -221,5 +221,7 @@ def test_the_verdict_does_not_judge_by_a_few_questions():
     vectors, analogies = naive.world(pairs=4)
     both = [tune(vectors, analogies, split=split) for split in ("random", "unseen_pairs")]
     assert "too few to judge" in verdict(*both)
+    answers = {analogies.questions[i][3] for i in both[0].trained}
+    assert f"moved {len(answers)} of 300 vectors" in verdict(*both)
     with pytest.raises(InputError, match="first"):
         verdict(*reversed(both))

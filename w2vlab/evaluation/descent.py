@@ -14,7 +14,7 @@ from w2vlab.evaluation.ranking import add_exp_sums, distinct_inputs, input_exp_s
 from w2vlab.evaluation.tiles import Tiles, sweep
 
 _LITERAL_WORDS = 2048  # up to here a push is no sliver, and a literal step is cheap
-_MOST_OWED = math.radians(0.05)  # how far one block of pushes should move any row
+_MOST_OWED = math.radians(0.025)  # how far one block of pushes should move any row
 _STRONG_PUSH = 3.0  # in units of η / V a step. It sizes the first block, and the rest are measured.
 _SAMPLE = 2048  # rows that estimate the softmax's denominator, to about 1% of the sliver
 

@@ -5,6 +5,7 @@ from w2vlab.evaluation.tuning import Tuning
 
 _ENOUGH_HELD_OUT = 30  # with fewer questions, one lucky word decides the comparison
 _NOTICEABLE = 0.01  # of accuracy, and of a similarity correlation
+_HARMFUL = 0.03  # a smaller fall in held-out accuracy can be a handful of words
 
 
 def verdict(random: Tuning, unseen_pairs: Tuning | None = None) -> str:
@@ -15,9 +16,9 @@ def verdict(random: Tuning, unseen_pairs: Tuning | None = None) -> str:
         raise InputError(
             'Give the tuning with split="random" first, then that with "unseen_pairs".'
         )
-    gain, moved = _gain(random, "accuracy"), len(random.moved)
+    gain = _gain(random, "accuracy")
     opening = (
-        f"Fine-tuning moved {moved:,} of {len(random.vectors):,} vectors and took accuracy on the "
+        f"Fine-tuning {_movement(random)} and took accuracy on the "
         f"whole set {_from_to(random, 'accuracy')}"
     )
     if unseen_pairs is None:
@@ -30,13 +31,23 @@ def verdict(random: Tuning, unseen_pairs: Tuning | None = None) -> str:
     return f"{opening}; {meaning}{_damage(random)}."
 
 
+def _movement(tuning: Tuning) -> str:
+    trained = tuning.moved["times_trained"] > 0
+    phrase = f"moved {trained.sum():,} of {len(tuning.vectors):,} vectors"
+    # In a small vocabulary, the softmax term alone turns most words a little.
+    drifted = tuning.moved["angle"][~trained]
+    if len(drifted):
+        phrase += f" directly ({len(drifted):,} more drifted by about {drifted.median():.0f}°)"
+    return phrase
+
+
 def _meaning(gain: float, unseen_pairs: Tuning) -> str:
     carried, count = _gain(unseen_pairs, "held_out_accuracy"), len(unseen_pairs.held_out)
     if count < _ENOUGH_HELD_OUT:
         return f"but that rests on {count} question{'s' * (count != 1)}, too few to judge by"
     if gain < _NOTICEABLE:
         return "so it gained little or nothing on the whole set"
-    if carried <= -_NOTICEABLE:
+    if carried <= -_HARMFUL:
         return "so the gain is memorised answers, at a cost to other words"
     if carried < _NOTICEABLE:
         return "so the gain is memorised answers and does not carry over to new words"
