@@ -21,6 +21,7 @@ _HOMES = {
     "load_tuning": "runs.tunings",
     "runs_table": "runs.workspace",
     "save_tuning": "runs.tunings",
+    "sweep": "runs.sweep",
     "washout": "runs.washout",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,70 @@
+"""A Dask cluster whose workers share no disk with us, nor with one another."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from distributed import Client, WorkerPlugin, get_worker
+
+from w2vlab.errors import InputError
+from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, receive_corpus, run_job
+from w2vlab.storage import StoppedError
+from w2vlab.text import Corpus
+
+_CONNECT_SECONDS = 10
+
+
+class CorpusDelivery(WorkerPlugin):
+    """The scheduler hands this to each worker once, also to those that join or restart later."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.name = f"w2vlab-corpus-{corpus.folder.name}"
+        self._folder_name, self._files = corpus.folder.name, corpus_files(corpus)
+
+    def setup(self, worker: Any) -> None:
+        receive_corpus(self._folder_name, self._files)
+        self._files = {}
+
+
+@contextmanager
+def on_cluster(cluster: Any, corpus: Corpus) -> Iterator[Callable[[Job], Future[Outcome]]]:
+    """A way to submit jobs, given a scheduler's address, a Client or a Client's executor."""
+    with ExitStack() as stack:
+        if isinstance(cluster, str):
+            client = stack.enter_context(_connect(cluster))
+        else:
+            client = cluster if isinstance(cluster, Client) else cluster._client
+        delivery, executor = CorpusDelivery(corpus), client.get_executor(pure=False)
+        client.register_plugin(delivery)
+        try:
+            # The bare name, so that no worker mistakes a path of its own for ours.
+            yield lambda job: executor.submit(_run, replace(job, corpus=corpus.folder.name))
+        finally:
+            if client.status == "running":
+                with suppress(OSError, ValueError):  # Gone: the scheduler, or the plugin.
+                    executor.shutdown(wait=False)
+                    client.unregister_worker_plugin(delivery.name)
+
+
+def _connect(address: str) -> Client:
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+
+
+def _run(job: Job) -> Outcome:
+    """Dask cannot interrupt a task, so the task looks whether anyone still wants it."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def check() -> None:
+        if task.state == "cancelled":
+            raise StoppedError
+
+    return run_job(job, check)

@@ -1,0 +1,280 @@
+"""What a sweep will do: its runs, which of them are done already, and what the rest will cost."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from w2vlab import datasets, disk
+from w2vlab.compiled import usable_cores
+from w2vlab.errors import InputError
+from w2vlab.evaluation import Analogies, AnalogySource
+from w2vlab.model import Word2Vec
+from w2vlab.runs.sweep.trials import Trial, figures_of
+from w2vlab.runs.workspace import list_runs
+from w2vlab.storage import CorpusRecord, Description, Row, Run, create_run, is_run
+from w2vlab.text import Corpus
+from w2vlab.text.store import digest_of
+from w2vlab.training import SETTING_NAMES, Settings, Workload, check_workload, estimate_workload
+from w2vlab.training.workload import duration
+
+MOST_RUNS = 5000
+AUTOMATIC = "auto"
+_PROCESS_BYTES = 300_000_000  # A worker, before it holds any weights.
+
+Grid = Mapping[str, Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A rough guide to the work that is left."""
+
+    runs: int
+    reused: int
+    core_seconds: float
+    seconds: float  # On this machine.
+    processes: int
+    threads: int  # In each process.
+
+    def __str__(self) -> str:
+        runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
+        if self.reused == self.runs:
+            return f"{runs}, all finished before."
+        reused = f", of which {self.reused:,} finished before" if self.reused else ""
+        cores = self.processes * self.threads
+        return (
+            f"{runs}{reused}: about {duration(self.seconds)} of training on "
+            f"{cores} core{'s' * (cores != 1)}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The runs of a sweep. `settings["workers"]` is how many local cores they may share."""
+
+    corpus: Corpus
+    settings: dict[str, Any]
+    trials: list[Trial]
+    analogies: Analogies | None
+    keep_weights: bool = False
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, run: Run) -> Plan:
+        details = dict(run.description.details)
+        trials = [Trial(**trial) for trial in details.pop("trials")]
+        keep = details.pop("keep_weights")
+        return cls(run.corpus(), run.description.settings, trials, run.analogies, keep, details)
+
+    def settings_of(self, trial: Trial) -> dict[str, Any]:
+        return self.settings | trial.changes
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """A name for each trial, made of everything on which its result depends."""
+        questions = self.analogies and digest_of(self.analogies.to_text())
+        shared = [self.corpus.fingerprint, questions, version("w2vlab")]
+        return [
+            digest_of([shared, _decisive(self.settings_of(each)), each.score_every, each.washout])
+            for each in self.trials
+        ]
+
+    @cached_property
+    def workloads(self) -> list[Workload]:
+        """Each trial's, on one thread. Seeds cost the same, so they share an estimate."""
+        loads: dict[str, Workload] = {}
+        each = []
+        for trial in self.trials:
+            settings = self.settings_of(trial) | {"workers": 1, "seed": 0}
+            settings["epochs"] += trial.washout["epochs"] if trial.washout else 0
+            if (name := str(settings)) not in loads:
+                loads[name] = estimate_workload(self.corpus, Settings(**settings))
+            each.append(loads[name])
+        return each
+
+    def finished(self) -> dict[int, Row]:
+        """The figures of the trials that an earlier sweep, or a run in the workspace, has done."""
+        found, results, trained = {}, disk.home("results"), self._trained_alike()
+        for index, (trial, key) in enumerate(zip(self.trials, self.keys, strict=True)):
+            with suppress(OSError, ValueError):  # Missing or damaged: the run is simply repeated.
+                figures = dict(json.loads((results / f"{key}.json").read_bytes()))
+                folder = figures.pop("folder", None)
+                if not self.keep_weights:
+                    found[index] = figures
+                elif folder and is_run(folder):
+                    found[index] = figures | {"folder": folder}
+            if index not in found and trial == Trial(trial.changes):
+                for run in trained.get(digest_of(_decisive(self.settings_of(trial))), ()):
+                    if figures := self._figures_in(run):
+                        found[index] = figures
+        return found
+
+    def remember(self, index: int, figures: Row) -> None:
+        with disk.replacing(disk.home("results") / f"{self.keys[index]}.json") as scratch:
+            scratch.write_text(json.dumps(figures))
+
+    def cost(self, finished: Iterable[int] | None = None) -> Cost:
+        """Processes scale better than threads, so threads only fill the cores that are over."""
+        done = set(self.finished() if finished is None else finished)
+        loads = [load for index, load in enumerate(self.workloads) if index not in done]
+        cores, free = min(self.settings["workers"], usable_cores()), psutil.virtual_memory()
+        sizes = [load.memory_bytes for load in loads if load.memory_bytes < free.available]
+        fit = free.available // (max(sizes, default=0) + _PROCESS_BYTES)
+        processes = max(min(cores, len(loads), fit), 1)
+        threads = cores // processes
+        total = sum(load.seconds for load in loads)
+        longest = max((load.seconds for load in loads), default=0.0)
+        seconds = max(total / processes, longest) / threads**0.85
+        return Cost(len(self.trials), len(done), total, seconds, processes, threads)
+
+    def check(self) -> None:
+        """Refuse a plan in which no run can work. A few such runs are only recorded as failed."""
+        errors = []
+        for trial in self.trials:
+            try:
+                check_workload(self.corpus, Settings(**self.settings_of(trial)))
+                return
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _trained_alike(self) -> dict[str, list[Run]]:
+        alike: dict[str, list[Run]] = {}
+        for run in list_runs():
+            about = run.description
+            fresh = about.kind == "training" and not about.details.get("continued")
+            same = about.corpus and about.corpus.fingerprint == self.corpus.fingerprint
+            if fresh and same and about.library == version("w2vlab"):
+                alike.setdefault(digest_of(_decisive(about.settings)), []).append(run)
+        return alike
+
+    def _figures_in(self, run: Run) -> Row:
+        with suppress(InputError):
+            saved = run.summary()
+            texts = [each and each.to_text() for each in (run.analogies, self.analogies)]
+            if saved and saved.finished and texts[0] == texts[1]:
+                kept = {"folder": str(run.folder)} if self.keep_weights else {}
+                return figures_of(saved) | kept
+        return {}
+
+
+def plan_sweep(
+    corpus: Any,
+    model: Word2Vec,
+    grid: Grid,
+    seeds: int | Iterable[int] = 3,
+    *,
+    analogies: AnalogySource | None = AUTOMATIC,
+    keep_weights: bool = False,
+) -> Plan:
+    """Check the arguments of `sweep` and list its runs. `.cost()` says what they would take."""
+    if not isinstance(model, Word2Vec):
+        raise InputError("The model must be a Word2Vec, such as Word2Vec(vector_size=100).")
+    if not isinstance(grid, Mapping):
+        raise InputError('The grid must map settings to values, as in {"window": [2, 5]}.')
+    axes = {name: _values(name, values) for name, values in grid.items()}
+    chosen = axes.pop("seed", None) or seed_list(seeds, model.seed)
+    if (count := math.prod(map(len, axes.values())) * len(chosen)) > MOST_RUNS:
+        raise _too_many(count)
+    trials = [
+        Trial(dict(zip(axes, point, strict=True)) | {"seed": seed})
+        for seed in chosen
+        for point in itertools.product(*axes.values())
+    ]
+    corpus = Corpus.of(corpus)
+    if isinstance(analogies, str) and analogies == AUTOMATIC:
+        analogies = (model.run and model.run.analogies) or usual_analogies(corpus)
+    questions = None if analogies is None else Analogies.load(analogies)
+    plan = Plan(corpus, model.settings_for(corpus), trials, questions, keep_weights, {"grid": axes})
+    plan.check()
+    return plan
+
+
+def usual_analogies(corpus: Corpus) -> str:
+    """The Google set, unless the text is generated or the set would be the only download."""
+    listed = corpus.source and corpus.source["source"] in datasets.CATALOGUE
+    at_hand = listed or datasets.is_available("google")
+    return "google" if at_hand and not corpus.generated else "demo"
+
+
+def seed_list(seeds: int | Iterable[int], first: int) -> list[int]:
+    if isinstance(seeds, Iterable) and not isinstance(seeds, str):
+        return _values("seed", seeds)
+    if isinstance(seeds, bool) or not isinstance(seeds, numbers.Integral) or seeds < 1:
+        raise InputError(f"seeds cannot be {seeds!r}. Give a count from 1, or a list of seeds.")
+    if seeds > MOST_RUNS:
+        raise _too_many(int(seeds))
+    return _values("seed", range(first, first + int(seeds)))
+
+
+def create_sweep(
+    plan: Plan,
+    folder: disk.PathLike | None = None,
+    name: str | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """The folder for a plan: the one that holds this very sweep already, or else a new one."""
+    details = plan.details | {
+        "trials": [asdict(trial) for trial in plan.trials],
+        "keep_weights": plan.keep_weights,
+        "identity": digest_of([plan.keys, plan.keep_weights, list(plan.details.items())]),
+    }
+    for run in list_runs(None if folder is None else [Path(folder)]):
+        if run.description.details.get("identity") == details["identity"]:
+            if name:
+                run.rename(name)
+            return run
+    varied = ", ".join(plan.details.get("grid", ())) or "seeds"
+    description = Description(
+        name=name or f"{plan.corpus.name}: sweep of {varied}",
+        kind="sweep",
+        settings=plan.settings,
+        corpus=CorpusRecord.of(plan.corpus),
+        tokenizer=plan.corpus.tokenizer.to_dict(),
+        analogies=plan.analogies.name if plan.analogies else None,
+        details=details,
+    )
+    return create_run(folder, description, plan.analogies, overwrite=overwrite)
+
+
+def _values(name: str, given: Any) -> list[Any]:
+    """The distinct values for one setting, each checked and as a plain Python value."""
+    if name == "workers":
+        raise InputError(
+            "workers changes only the speed, never a result. Leave it out of the grid."
+        )
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(itertools.islice(given, MOST_RUNS + 1)) if several else [given]
+    if not values:
+        raise InputError(f"There are no values for {name}. Give at least one.")
+    if len(values) > MOST_RUNS:
+        raise _too_many(len(values))
+    if name == "name" or str(name).startswith("_"):
+        raise InputError(f"There is no setting {name!r}.")
+    checker, checked = Settings(), []
+    for value in values:
+        setattr(checker, str(name), value)
+        checked.append(getattr(checker, name))
+    return list(dict.fromkeys(checked))
+
+
+def _too_many(count: int) -> InputError:
+    return InputError(
+        f"That makes at least {count:,} runs, and a sweep holds at most {MOST_RUNS:,}. "
+        "Use fewer values or seeds."
+    )
+
+
+def _decisive(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: settings.get(name) for name in SETTING_NAMES if name != "workers"}
