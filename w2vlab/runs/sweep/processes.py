@@ -72,7 +72,7 @@ class Processes:
                 with self._starting:
                     _bury(self._children.pop(thread))
         return Outcome(
-            error="Its process died twice, perhaps for want of memory. Lower vector_size or workers."
+            error="Its process died twice, perhaps out of memory. Lower vector_size or workers."
         )
 
 

@@ -23,7 +23,7 @@ from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Grid, Plan, create_sweep
 from w2vlab.runs.sweep.processes import Processes
 from w2vlab.runs.sweep.tables import sweep_table
 from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, run_job
-from w2vlab.storage import Checkpoint, Row, Run, RunWriter, StoppedError, create_run
+from w2vlab.storage import Checkpoint, Run, RunWriter, StoppedError, create_run
 
 if TYPE_CHECKING:
     import pandas as pd
