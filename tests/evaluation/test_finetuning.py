@@ -37,7 +37,7 @@ def test_every_row_matches_the_literal_equation(words, size, pairs, settings):
     tuning = tune(vectors, analogies, **settings)
     literal = naive.equation_13(vectors.matrix, naive.steps_of(tuning), tuning.settings.alpha)
     errors = naive.angles(tuning.vectors.matrix, literal)
-    assert errors.max() < 0.1
+    assert errors.max() < (0.1 if words > 2048 else 0.001)
     # Rows that only the softmax term moves must follow it too, however little that is.
     pushed = np.setdiff1d(np.arange(words), naive.steps_of(tuning)[:, 3])
     assert errors[pushed].mean() < 0.05 * naive.angles(vectors.matrix, literal)[pushed].mean()

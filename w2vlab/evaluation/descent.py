@@ -14,7 +14,7 @@ from w2vlab.evaluation.ranking import add_exp_sums, distinct_inputs, input_exp_s
 from w2vlab.evaluation.tiles import Tiles, sweep
 
 _LITERAL_WORDS = 2048  # up to here a push is no sliver, and a literal step is cheap
-_MOST_OWED = math.radians(0.025)  # how far one block of pushes should move any row
+_MOST_OWED = math.radians(0.05)  # how far one block of pushes should move any row
 _STRONG_PUSH = 3.0  # in units of η / V a step. It sizes the first block, and the rest are measured.
 _SAMPLE = 2048  # rows that estimate the softmax's denominator, to about 1% of the sliver
 
@@ -40,7 +40,10 @@ class Descent:
     def step_through(self, order: np.ndarray) -> None:
         """One step for each of these positions in `questions`."""
         if len(self._unit) <= _LITERAL_WORDS:
-            _literal_steps(self._unit, self._questions[order], np.float32(self._alpha))
+            # In float32, the rounding of so many tiny moves adds up to a twentieth of a degree.
+            precise = self._unit.astype(np.float64)
+            _literal_steps(precise, self._questions[order], self._alpha)
+            self._unit[:] = precise
             return
         while len(order):
             room = math.ceil(min(self._block - self._owed.sum(), len(order)))
@@ -112,7 +115,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.float32:
 
 
 @inlined
-def _shift(row: np.ndarray, rate: np.float32, direction: np.ndarray) -> None:
+def _shift(row: np.ndarray, rate: float | np.float32, direction: np.ndarray) -> None:
     """row += rate · direction, back at unit length. A zero row has no direction, and stays zero."""
     before = after = np.float32(0)
     for k in range(len(row)):
@@ -126,8 +129,8 @@ def _shift(row: np.ndarray, rate: np.float32, direction: np.ndarray) -> None:
 
 
 @kernel
-def _literal_steps(unit: np.ndarray, questions: np.ndarray, alpha: np.float32) -> None:
-    query, exps = np.empty(unit.shape[1], np.float32), np.empty(len(unit), np.float32)
+def _literal_steps(unit: np.ndarray, questions: np.ndarray, alpha: float) -> None:
+    query, exps = np.empty(unit.shape[1]), np.empty(len(unit))
     for step in range(len(questions)):
         question = questions[step]
         _set_query(query, unit, question)
@@ -138,7 +141,7 @@ def _literal_steps(unit: np.ndarray, questions: np.ndarray, alpha: np.float32) -
         scale = alpha / exps.sum()
         for row in range(len(unit)):
             if exps[row]:
-                pull = alpha if row == question[3] else np.float32(0)
+                pull = alpha if row == question[3] else 0.0
                 _shift(unit[row], pull - scale * exps[row], query)
 
 
