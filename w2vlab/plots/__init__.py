@@ -1,0 +1,1 @@
+"""Pure functions from data to pictures. They need no server, and suit light and dark pages."""

@@ -1,0 +1,21 @@
+"""The dashboard. Each view also works alone in a notebook: make it a cell's last line."""
+
+import importlib
+from typing import Any
+
+_HOMES = {
+    "CorpusView": "corpus",
+    "Dashboard": "app",
+    "FinetuneView": "finetune",
+    "ProbeView": "probe",
+    "RunsView": "runs",
+    "TrainView": "train",
+    "TrainingView": "train",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'w2vlab.ui' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"w2vlab.ui.{_HOMES[name]}"), name)

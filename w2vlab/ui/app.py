@@ -1,0 +1,84 @@
+"""The whole dashboard for one visitor: the sidebar, the tabs, and the URL that recalls them."""
+
+from typing import Any
+from urllib.parse import parse_qs, urlencode
+
+import panel as pn
+import panel_material_ui as pmui
+
+from w2vlab import ui
+from w2vlab.runs import queue
+from w2vlab.ui import jobs, theme
+from w2vlab.ui.library import Library
+from w2vlab.ui.session import MOST_OVERLAID, Session, run_id
+from w2vlab.ui.sidebar import Sidebar
+from w2vlab.ui.view import View, column
+
+# Each tab's name in the URL, its title, and its view in `w2vlab.ui`.
+TABS = {
+    "train": ("Train", "TrainView"),
+}
+
+
+class Dashboard(View):
+    """A tab is built when it is first opened, and kept up to date only while it shows."""
+
+    def __init__(self, library: Library | None = None, header: list[Any] | None = None) -> None:
+        super().__init__(Session(library))
+        self._location = pn.state.location
+        self._recall({key: value[0].decode() for key, value in pn.state.session_args.items()})
+        self._sidebar = Sidebar(self.session)
+        self._views: dict[str, View] = {}
+        self._tabs = pmui.Tabs(
+            *((title, column(margin=(6, 6))) for title, _ in TABS.values()),
+            active=list(TABS).index(self.session.tab),
+            sizing_mode="stretch_width",
+            margin=(0, 6),
+            sx={"& .MuiTabs-root": {"borderBottom": 1, "borderColor": "divider"}},
+        )
+        self._tabs.param.watch(self._open_tab, "active")
+        self.layout = theme.page([self._tabs], sidebar=[self._sidebar.layout], header=header or [])
+        queue.ensure_worker()  # Now, so that it has started by the time anyone presses Train.
+
+    def refresh(self) -> None:
+        session, place = self.session, list(TABS).index(self.session.tab)
+        self._sidebar.refresh()
+        if is_new := session.tab not in self._views:
+            self._views[session.tab] = getattr(ui, TABS[session.tab][1])(session=session)
+        self._views[session.tab].refresh()
+        if is_new:
+            self._tabs[place].objects = [self._views[session.tab].layout]
+        if self.changed("tab", place):
+            self._tabs.active = place
+        if self._location is not None and pn.state.loaded:
+            self._remember()
+
+    def _open_tab(self, event: Any) -> None:
+        if self.session.tab != (name := list(TABS)[event.new]):
+            self.session.tab = name
+            self.session.poll()
+
+    def _recall(self, query: dict[str, str]) -> None:
+        session = self.session
+        session.tab = query["tab"] if query.get("tab") in TABS else "train"
+        session.launch = jobs.RUNNING.get(query.get("launch", ""))
+        drawn = session.find(query.get("runs", "").split(","))
+        session.overlaid = [run for run in drawn if run in session.runs("training")][:MOST_OVERLAID]
+        if selected := session.find([query.get("run", "")]) or drawn:
+            session.select(selected[-1])
+            session.copy_settings(selected[-1])
+        else:
+            session.select_latest()
+
+    def _remember(self) -> None:
+        session = self.session
+        ours = {
+            "tab": session.tab,
+            "run": session.run and run_id(session.run),
+            "runs": ",".join(map(run_id, session.overlaid)),
+            "launch": session.launch and session.launch.id,
+        }
+        if self.changed("url", ours):
+            query = parse_qs(self._location.search.lstrip("?")) | ours
+            kept = {key: value for key, value in query.items() if value}
+            self._location.search = "?" + urlencode(kept, doseq=True, safe=",")

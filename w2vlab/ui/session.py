@@ -1,0 +1,197 @@
+"""One visitor's choices, and the clock that keeps their page up to date."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+import param
+
+from w2vlab.datasets import is_available
+from w2vlab.evaluation import Analogies
+from w2vlab.model import Word2Vec
+from w2vlab.runs import queue
+from w2vlab.storage import Run, State
+from w2vlab.text import Corpus
+from w2vlab.training import PRESETS, Settings
+from w2vlab.training.presets import settings_for_size
+from w2vlab.ui.jobs import CancelledError, Job
+from w2vlab.ui.library import Library
+
+MOST_OVERLAID = 8
+_POLL_MILLISECONDS = 400
+
+
+class Session(param.Parameterized):
+    """Views share nothing but this. Runs belong to the disk, and a session only points at them."""
+
+    corpus_source = param.Parameter("demo", doc="One of the library's choices.")
+    text_options = param.Dict({}, doc="Options for `Corpus.load`.")
+    corpus = param.Parameter(doc="The chosen Corpus, once it has been read.")
+    analogy_source = param.Parameter("demo-analogies", doc="One of the library's choices, or None.")
+    preset = param.String("demo")
+    changes = param.Dict({}, doc="The settings that the visitor set, over the preset's.")
+    follow = param.String(doc="Words and analogies for the next run to record at each epoch.")
+    run = param.Parameter(doc="The Run that the tabs look at, or None.")
+    overlaid = param.List([], doc="The Runs whose curves are drawn, oldest first.")
+    launch = param.Parameter(doc="The Job that is preparing a run, or None.")
+    tab = param.String("train")
+
+    def __init__(self, library: Library | None = None) -> None:
+        super().__init__()
+        self.library = library or Library()
+        self.states: dict[Run, State] = self.library.states()  # Newest first.
+        self._refreshers: list[Callable[[], None]] = []
+        self._jobs: list[tuple[Job, Callable[[Any], None], Callable[[Exception], None]]] = []
+        self._document = pn.state.curdoc
+        if self.library.named["corpus"]:
+            self.param.update(
+                corpus_source=self.library.named["corpus"][0],
+                preset="default",
+                analogy_source=self.real_analogies(),
+            )
+
+    def real_analogies(self) -> Any:
+        """The set that suits real text: one named at launch, or else the best that is at hand."""
+        named = self.library.named["analogies"]
+        return named[0] if named else "google" if is_available("google") else "demo-analogies"
+
+    def model(self) -> Word2Vec:
+        """A new model with the sidebar's settings."""
+        return Word2Vec(**PRESETS[self.preset] | self.changes)
+
+    def settings(self) -> Settings:
+        """The sidebar's settings, with those that follow the corpus filled in once it is read."""
+        model = self.model()
+        return Settings(**model.settings_for(self.corpus)) if self.corpus else model
+
+    def inputs(self) -> Callable[[Job], tuple[Corpus, Analogies | None]]:
+        """A function, for a job, that reads the corpus and analogies as they are chosen now."""
+        library, options = self.library, dict(self.text_options)
+        corpus, analogies = self.corpus_source, self.analogy_source
+        return lambda job: (
+            library.corpus(corpus, options, job.report),
+            library.analogies(analogies, job.report) if analogies else None,
+        )
+
+    def copy_settings(self, run: Run) -> None:
+        """Put a training run's settings in the sidebar, with its inputs if they are on offer."""
+        description = run.description
+        if description.kind != "training" or description.corpus is None:
+            return
+        preset = "demo" if description.corpus.generated else "default"
+        usual = Settings(**settings_for_size(description.corpus.tokens) | PRESETS[preset]).to_dict()
+        changes = {name: x for name, x in description.settings.items() if x != usual.get(name, x)}
+        choices: dict[str, Any] = {"preset": preset, "changes": changes}
+        options = dict(description.corpus.source or {})
+        source = options.pop("source", None)
+        for offered in self.library.choices("corpus").values():
+            if str(offered) == source:
+                choices |= {"corpus_source": offered, "text_options": options}
+        for offered in [None, *self.library.choices("analogies").values()]:
+            if (offered and Path(offered).name) == description.analogies:
+                choices["analogy_source"] = offered
+        self.param.update(choices)
+
+    def runs(self, *kinds: str) -> list[Run]:
+        """The runs of these kinds, newest first."""
+        return [run for run in self.states if run.description.kind in kinds]
+
+    def select(self, run: Run) -> None:
+        """Look at a run, and draw its curves over the earlier ones on the same text."""
+        self.states = self.library.states(fresh=True)
+        overlaid = self.overlaid
+        if run.description.kind == "training" and run not in overlaid:
+            overlaid = [*(old for old in overlaid if _same_text(old, run)), run][-MOST_OVERLAID:]
+        self.param.update(run=run, overlaid=overlaid)
+
+    def select_latest(self) -> None:
+        """What a visitor sees first: the newest run, over a few of those before it."""
+        runs = self.runs("training", "imported")
+        named = [run for run in self.states if run.folder in self.library.named["run"]]
+        if run := next(iter(named or runs), None):
+            earlier = [old for old in self.runs("training") if _same_text(old, run)]
+            self.overlaid = earlier[:4][::-1]
+            self.select(run)
+
+    def find(self, ids: Iterable[str]) -> list[Run]:
+        known = {run_id(run): run for run in self.states}
+        return [known[name] for name in ids if name in known]
+
+    def in_background(
+        self,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[Exception], None],
+    ) -> Job:
+        """Run `work` on a thread. `done` or `failed` is then called where widgets may change."""
+        return self.await_job(Job(work, self._wake), done, failed)
+
+    def await_job(
+        self, job: Job, done: Callable[[Any], None], failed: Callable[[Exception], None]
+    ) -> Job:
+        self._jobs.append((job, done, failed))
+        return job
+
+    def show(self, refresh: Callable[[], None]) -> None:
+        """Call `refresh` now and at every poll."""
+        if refresh in self._refreshers:
+            return
+        self._refreshers.append(refresh)
+        refresh()
+        if len(self._refreshers) == 1:
+            # A plot that is fed before the browser connects spins a core for good.
+            pn.state.onload(lambda: pn.state.add_periodic_callback(self.poll, _POLL_MILLISECONDS))
+
+    def poll(self, fresh: bool = False) -> None:
+        """Bring the page up to date. After changing a run, call it with `fresh`."""
+        with pn.io.hold():
+            for entry in [entry for entry in self._jobs if entry[0].ended.is_set()]:
+                self._jobs.remove(entry)
+                job, done, failed = entry
+                if job.error is None:
+                    done(job.result)
+                elif not isinstance(job.error, CancelledError):
+                    failed(job.error)
+            self._read_runs(fresh)
+            for refresh in self._refreshers:
+                refresh()
+
+    def _read_runs(self, fresh: bool) -> None:
+        self.states = self.library.states(fresh)
+        current = {run: run for run in self.states}  # With their latest names.
+        overlaid = [current[run] for run in self.overlaid if run in current]
+        if _names([self.run, *self.overlaid]) != _names([current.get(self.run), *overlaid]):
+            self.param.update(run=current.get(self.run), overlaid=overlaid)
+        if self.run is None and self.runs("training", "imported"):
+            self.select_latest()
+        if any(state.status == "queued" for state in self.states.values()):
+            queue.ensure_worker()
+
+    def _wake(self) -> None:
+        """Poll at once rather than at the next tick. Any thread may call this."""
+        if self._document is not None and self._document.session_context:
+            with suppress(Exception):  # The page may be closing.
+                self._document.add_next_tick_callback(self.poll)
+
+
+def run_id(run: Run) -> str:
+    """A run's name in a URL, which tells nothing about the server's folders."""
+    return "r" + hashlib.sha256(bytes(run.folder)).hexdigest()[:8]
+
+
+def run_title(run: Run) -> str:
+    """A run's name, marked if its text is generated."""
+    corpus = run.description.corpus
+    return run.name + (" (generated text)" if corpus and corpus.generated else "")
+
+
+def _names(runs: list[Run | None]) -> list[str | None]:
+    return [run.name if run else None for run in runs]
+
+
+def _same_text(first: Run, second: Run) -> bool:
+    one, other = first.description.corpus, second.description.corpus
+    return bool(one and other and one.fingerprint == other.fingerprint)

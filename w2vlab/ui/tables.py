@@ -1,0 +1,76 @@
+"""Tables to sort, search and click, and their downloads."""
+
+import io
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.models import NumberFormatter
+from markupsafe import escape
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_STYLE = """
+.tabulator { font-size: 13px; }
+.tabulator .tabulator-row .tabulator-cell { padding: 5px 8px; }
+.tabulator .tabulator-header .tabulator-col .tabulator-col-content { padding: 6px 8px; }
+.tabulator .tabulator-footer .tabulator-page { padding: 3px 9px; margin-top: 0; }
+"""
+
+
+class Table(pn.widgets.Tabulator):
+    """A read-only table whose cells and headings stay text. Only one page is sent at a time.
+
+    `formats` gives numbers a format by column, such as "0.0%" or "0.000".
+    """
+
+    def __init__(
+        self,
+        formats: Mapping[str, str] | None = None,
+        titles: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> None:
+        self._formats, self._titles = formats or {}, titles or {}
+        defaults = {
+            "disabled": True,
+            "show_index": False,
+            "pagination": "remote",
+            "page_size": 10,
+            "layout": "fitColumns",
+            "sizing_mode": "stretch_width",
+            "stylesheets": [_STYLE],
+        }
+        super().__init__(pd.DataFrame(), **defaults | params)
+
+    def show(self, table: pd.DataFrame) -> None:  # type: ignore[override]
+        changes: dict[str, Any] = {"value": table.reset_index(drop=True)}
+        if list(table.columns) != list(self.value.columns):
+            changes["titles"] = {
+                name: str(escape(self._titles.get(name, name.replace("_", " ").capitalize())))
+                for name in table.columns
+            }
+            changes["formatters"] = {
+                name: NumberFormatter(format=self._formats[name], nan_format="–", null_format="–")
+                if name in self._formats
+                else {"type": "plaintext"}
+                for name in table.columns
+            }
+        self.param.update(changes)
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """A CSV file that a spreadsheet opens as UTF-8, and in which no word becomes a formula."""
+
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+    return table.map(as_text).rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
+
+
+def csv_button(table: Callable[[], pd.DataFrame], filename: str, **params: Any) -> Any:
+    """A button that downloads whatever `table` gives when it is clicked."""
+    defaults = {"label": "CSV", "variant": "text", "size": "small", "align": "center"}
+    return pmui.FileDownload(
+        callback=lambda: io.BytesIO(csv_bytes(table())), filename=filename, **defaults | params
+    )

@@ -1,0 +1,29 @@
+"""The frame of every page."""
+
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+_SHARED = {
+    "shape": {"borderRadius": 8},
+    "typography": {"fontSize": 13, "button": {"textTransform": "none", "fontSize": "14px"}},
+    "components": {"MuiButton": {"defaultProps": {"disableElevation": True}}},
+}
+_THEME = {
+    "light": _SHARED | {"palette": {"primary": {"main": "#2a63c0"}}},
+    "dark": _SHARED | {"palette": {"primary": {"main": "#6ea3f2"}}},
+}
+_FRAME = {
+    "& .header": {"backgroundColor": "#18263f", "backgroundImage": "none", "boxShadow": "none"},
+    "& .MuiToolbar-root": {"minHeight": "48px"},
+    "& .title": {"fontSize": "20px", "fontWeight": 600},
+    "& .header .MuiIconButton-root": {"color": "#fff"},
+}
+
+
+def page(main: list[Any], **params: Any) -> Any:
+    """A page in the product's colours, with a switch between light and dark."""
+    pn.extension("tabulator")
+    defaults = {"title": "w2vlab", "sidebar_width": 310, "busy_indicator": None}
+    return pmui.Page(main=main, theme_config=_THEME, sx=_FRAME, **defaults | params)

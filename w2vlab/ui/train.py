@@ -1,0 +1,175 @@
+"""The Train tab, and the same curves for a model that trains in a notebook."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from w2vlab.model import Word2Vec
+from w2vlab.runs import queue, workspace
+from w2vlab.storage import Run, State
+from w2vlab.ui import text
+from w2vlab.ui.controls import button
+from w2vlab.ui.jobs import Job
+from w2vlab.ui.progress import Curves, StatusBar, Trace, describe
+from w2vlab.ui.session import Session, run_title
+from w2vlab.ui.sidebar import Sidebar
+from w2vlab.ui.text import Notice, Text
+from w2vlab.ui.view import View, column, row
+
+_WELCOME = Markup(
+    '<div style="max-width: 620px; margin: 50px auto; font-size: 16px">'
+    '<h3 style="font-size: 24px">Watch word vectors learn</h3>'
+    "<p>word2vec gives each word a vector, by predicting which words occur near it. Good vectors "
+    "can answer analogies: <i>man</i> is to <i>woman</i> as <i>king</i> is to …?</p><ol>"
+    "<li>Press <b>Train</b>. Loss and accuracy arrive epoch by epoch.</li>"
+    "<li>Move a slider and train again. The runs are drawn together.</li>"
+    "<li>Open <b>Probe</b> to ask the vectors your own questions.</li></ol></div>"
+)
+_MEANING = (
+    "Each curve is one run, scored after every epoch while its learning rate is still falling. "
+    "A separate, finished run for each number of epochs is a sweep."
+)
+
+
+class TrainView(View):
+    """Train and Stop, with live curves. Alone, it brings the sidebar with it."""
+
+    def __init__(self, session: Session | None = None) -> None:
+        super().__init__(session)
+        self._train = button("Train", self.train, variant="contained", icon="play_arrow")
+        self._stop = button("Stop", self._stop_run, icon="stop")
+        self._resume = button("Resume", self._resume_run, visible=False)
+        self._clear = button("Hide earlier runs", self._hide_earlier, variant="text", size="small")
+        self._status, self._curves = StatusBar(), Curves()
+        self._notice, self._failure, self._footer = Notice(), Notice(), Text()
+        self.layout = column(
+            row(self._train, self._stop, self._resume, self._status.layout, self._clear, height=56),
+            *(self._notice, self._failure, self._curves.layout, self._footer),
+        )
+        if session is None:
+            self.layout = row(column(Sidebar(self.session), max_width=310), self.layout)
+        if self.session.launch:  # It was begun before the page was reloaded.
+            self.session.await_job(self.session.launch, self._launched, self._notice.fail)
+
+    def train(self) -> None:
+        """Read the corpus and queue a run. That goes ahead even if the page closes."""
+        session = self.session
+        if session.launch:
+            return
+        model, read, follow = session.model(), session.inputs(), session.follow
+        require_small_enough = session.library.require_small_enough
+
+        def launch(job: Job) -> Run:
+            model.check()
+            corpus, analogies = read(job)
+            require_small_enough(corpus.vocabulary_size(model.min_count), model.vector_size)
+            job.report("Preparing the run")
+            queue.require_room()
+            model.prepare(corpus, analogies, save=True, follow=follow)
+            assert model.run is not None
+            return queue.submit(model.run)
+
+        self._notice.say()
+        session.launch = session.in_background(launch, self._launched, self._notice.fail)
+        self.refresh()
+
+    def refresh(self) -> None:
+        session, run = self.session, self._focus()
+        if session.launch and session.launch.ended.is_set():
+            session.launch = None
+        launch, state = session.launch, session.states.get(run) if run else None
+        self._train.disabled = launch is not None
+        self._stop.disabled = not (launch or (state and state.active))
+        self._resume.visible = bool(state and state.status in ("stopped", "interrupted"))
+        self._clear.visible = len(session.overlaid) > 1
+        self._failure.say(state.message if state and state.status == "failed" else "", "error")
+        if launch:
+            self._status.show(f"{launch.message or 'Preparing the run'}…", launch.progress)
+        elif run and state:
+            place = queue.place(run) if state.status == "queued" else None
+            line = describe(state, run.description.settings["epochs"], place)
+            self._status.show(Markup("<b>{}</b> · {}").format(run_title(run), line), state.progress)
+        else:
+            self._status.show("")
+
+        states = {each: session.states[each] for each in session.overlaid}
+        marks = [(each, each.name, len(state.history)) for each, state in states.items()]
+        if self.changed("curves", run, marks):
+            traces = {
+                each: Trace(label, each.description.settings["epochs"], states[each])
+                for each, label in zip(states, _labels(list(states)), strict=True)
+            }
+            self._curves.show(list(traces.values()), traces.get(run) if run else None)
+            self._footer.show(text.hint(_MEANING) if traces else _WELCOME)
+
+    def _focus(self) -> Run | None:
+        """The selected run, or else the last one drawn: imported vectors have no curves."""
+        session = self.session
+        return session.run if session.run in session.overlaid else [None, *session.overlaid][-1]
+
+    def _launched(self, run: Run) -> None:
+        self.session.select(run)
+
+    def _stop_run(self) -> None:
+        if self.session.launch:
+            self.session.launch.cancel()
+        elif run := self._focus():
+            with self._notice.catching():
+                run.stop()
+        self.session.poll(fresh=True)
+
+    def _resume_run(self) -> None:
+        if run := self._focus():
+            with self._notice.catching():
+                queue.submit(run)
+        self.session.poll(fresh=True)
+
+    def _hide_earlier(self) -> None:
+        self.session.overlaid = [self._focus()]
+        self.refresh()
+
+
+def _labels(runs: list[Run]) -> list[str]:
+    generated = [run_title(run) != run.name for run in runs]
+    mixed = len(runs) == 1 or not all(generated)
+    return [
+        label + (" (generated text)" if mixed and is_generated else "")
+        for label, is_generated in zip(workspace.labels(runs), generated, strict=True)
+    ]
+
+
+class TrainingView(View):
+    """A live view of a `Word2Vec` on which `start` was called."""
+
+    def __init__(self, model: Word2Vec) -> None:
+        super().__init__()
+        self._model = model
+        self._stop = button("Stop", self._stop_model, icon="stop")
+        self._status, self._curves, self._failure = StatusBar(), Curves(), Notice()
+        self.layout = column(
+            row(self._stop, self._status.layout), self._failure, self._curves.layout
+        )
+
+    def refresh(self) -> None:
+        model = self._model
+        self._stop.disabled = model.status != "running"
+        if model.status == "untrained":
+            self._status.show("Call model.start(corpus, analogies) to train.")
+            return
+        history, score, description = model.history, model.score, model.description
+        figures: Any = model.message, model.progress, model.words_per_second, model.seconds_left
+        if not self.changed("model", model.status, figures, len(history), description.created):
+            return
+        categories = score.by_category.to_dict("records") if score else ()
+        state = State(model.status, *figures, history.to_dict("records"), categories)  # type: ignore[misc]
+        epochs = description.settings["epochs"]
+        self._status.show(describe(state, epochs), state.progress)
+        self._failure.say(model.message if model.status == "failed" else "", "error")
+        if self.changed("curves", len(history), description.created):
+            generated = description.corpus and description.corpus.generated
+            trace = Trace(description.name + " (generated text)" * bool(generated), epochs, state)
+            self._curves.show([trace], trace)
+
+    def _stop_model(self) -> None:
+        self._model.stop()
+        self.refresh()
