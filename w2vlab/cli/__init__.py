@@ -20,6 +20,8 @@ _COMMANDS = {
     "similar": "querying",
     "analogy": "querying",
     "export": "querying",
+    "sweep": "sweeping",
+    "reproduce": "sweeping",
 }
 _BAD_INPUT, _INTERRUPTED = 2, 130
 

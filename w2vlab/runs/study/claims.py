@@ -20,6 +20,10 @@ RULE = (
     "up is also too close to call while it misses but is still moving the right way. A claim holds "
     "if all its checks hold, and does not hold if any does not."
 )
+ACCURACY = (
+    "In Figs. 2 to 5, accuracy is the average of the semantic and the syntactic group. In Fig. 7 "
+    "it pools all questions."
+)
 # For each unit: what to multiply by, how to write it, and the least margin.
 _UNITS = {
     "points": (100, "{:.1f}", " points", 0.005),
@@ -79,7 +83,7 @@ class Finding:
 
 
 def judge(points: pd.DataFrame, scale: Scale, vocabulary: int) -> list[Finding]:
-    """`points` is `Study.points`. Accuracy is the average of the two groups, but in Fig. 7."""
+    """`points` is `Study.points`."""
     judged = _Claims(points, scale)
     return [
         Finding("2", "A constant η gives lower loss but worse accuracy.", judged.schedule()),

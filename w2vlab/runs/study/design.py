@@ -5,7 +5,8 @@ from typing import Any
 
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
-from w2vlab.runs.sweep.planning import Plan, seed_list
+from w2vlab.runs.sweep.grids import seed_list
+from w2vlab.runs.sweep.planning import Plan
 from w2vlab.runs.sweep.trials import Trial
 from w2vlab.text import Corpus
 from w2vlab.training import Settings
@@ -56,8 +57,8 @@ SCALES = {
     "standard": Scale(
         name="standard",
         seeds=2,
-        epochs=(2, 5, 10, 20, 40, 80),
-        varied_epochs=(2, 5, 20),
+        epochs=(1, 2, 4, 8, 16, 40, 80),
+        varied_epochs=(1, 4, 16),
         schedule_alpha=0.025,
         schedule_epochs=40,
         tuned_epochs=40,

@@ -111,7 +111,7 @@ class Study:
         return [
             *found,
             f"The seeds ({scale.seeds}), the length of Fig. 2 ({scale.schedule_epochs} epochs) and "
-            f"the stages of the wash-out ({scale.locked_epochs} epochs with H locked, then "
+            f"the epochs of the wash-out ({scale.locked_epochs} with H locked, then "
             f"{scale.free_epochs} free) are our choices.",
             "A sentence has no maximum length here, and the terms of an epoch are trained in "
             "another order than that of the text.",
@@ -124,9 +124,9 @@ class Study:
         if not changed and row["epochs"] in self.scale.epochs:
             yield _point("3", "base", row["epochs"], row)
         for name, figure in FIGURE_OF.items():
-            if changed in ([], [name]) and row["epochs"] in self.scale.varied_epochs:
-                if row[name] in VARIED[name]:
-                    yield _point(figure, f"{SYMBOLS[name]}={row[name]}", row["epochs"], row)
+            listed = row[name] in VARIED[name] and row["epochs"] in self.scale.varied_epochs
+            if listed and changed in ([], [name]):
+                yield _point(figure, f"{SYMBOLS[name]}={row[name]}", row["epochs"], row)
         for step in row.get("curve", ()):
             series = "constant" if row["schedule"] == "constant" else "decaying"
             yield _point("2", series, step["epoch"], step)

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
 import json
-import math
-import numbers
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -21,6 +18,7 @@ from w2vlab.compiled import usable_cores
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
 from w2vlab.model import Word2Vec
+from w2vlab.runs.sweep.grids import Grid, expand
 from w2vlab.runs.sweep.trials import Trial, figures_of
 from w2vlab.runs.workspace import list_runs
 from w2vlab.storage import CorpusRecord, Description, Row, Run, create_run, is_run
@@ -29,11 +27,8 @@ from w2vlab.text.store import digest_of
 from w2vlab.training import SETTING_NAMES, Settings, Workload, check_workload, estimate_workload
 from w2vlab.training.workload import duration
 
-MOST_RUNS = 5000
 AUTOMATIC = "auto"
 _PROCESS_BYTES = 300_000_000  # A worker, before it holds any weights.
-
-Grid = Mapping[str, Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -48,14 +43,17 @@ class Cost:
     threads: int  # In each process.
 
     def __str__(self) -> str:
+        return self.describe()
+
+    def describe(self, locally: bool = True) -> str:
         runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
         if self.reused == self.runs:
             return f"{runs}, all finished before."
         reused = f", of which {self.reused:,} finished before" if self.reused else ""
-        cores = self.processes * self.threads
+        cores = self.processes * self.threads if locally else 1
         return (
-            f"{runs}{reused}: about {duration(self.seconds)} of training on "
-            f"{cores} core{'s' * (cores != 1)}."
+            f"{runs}{reused}: about {duration(self.seconds if locally else self.core_seconds)} "
+            f"of training on {cores} core{'s' * (cores != 1)}."
         )
 
 
@@ -181,17 +179,7 @@ def plan_sweep(
     """Check the arguments of `sweep` and list its runs. `.cost()` says what they would take."""
     if not isinstance(model, Word2Vec):
         raise InputError("The model must be a Word2Vec, such as Word2Vec(vector_size=100).")
-    if not isinstance(grid, Mapping):
-        raise InputError('The grid must map settings to values, as in {"window": [2, 5]}.')
-    axes = {name: _values(name, values) for name, values in grid.items()}
-    chosen = axes.pop("seed", None) or seed_list(seeds, model.seed)
-    if (count := math.prod(map(len, axes.values())) * len(chosen)) > MOST_RUNS:
-        raise _too_many(count)
-    trials = [
-        Trial(dict(zip(axes, point, strict=True)) | {"seed": seed})
-        for seed in chosen
-        for point in itertools.product(*axes.values())
-    ]
+    axes, trials = expand(grid, seeds, model.seed)
     corpus = Corpus.of(corpus)
     if isinstance(analogies, str) and analogies == AUTOMATIC:
         analogies = (model.run and model.run.analogies) or usual_analogies(corpus)
@@ -206,16 +194,6 @@ def usual_analogies(corpus: Corpus) -> str:
     listed = corpus.source and corpus.source["source"] in datasets.CATALOGUE
     at_hand = listed or datasets.is_available("google")
     return "google" if at_hand and not corpus.generated else "demo"
-
-
-def seed_list(seeds: int | Iterable[int], first: int) -> list[int]:
-    if isinstance(seeds, Iterable) and not isinstance(seeds, str):
-        return _values("seed", seeds)
-    if isinstance(seeds, bool) or not isinstance(seeds, numbers.Integral) or seeds < 1:
-        raise InputError(f"seeds cannot be {seeds!r}. Give a count from 1, or a list of seeds.")
-    if seeds > MOST_RUNS:
-        raise _too_many(int(seeds))
-    return _values("seed", range(first, first + int(seeds)))
 
 
 def create_sweep(
@@ -246,34 +224,6 @@ def create_sweep(
         details=details,
     )
     return create_run(folder, description, plan.analogies, overwrite=overwrite)
-
-
-def _values(name: str, given: Any) -> list[Any]:
-    """The distinct values for one setting, each checked and as a plain Python value."""
-    if name == "workers":
-        raise InputError(
-            "workers changes only the speed, never a result. Leave it out of the grid."
-        )
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(itertools.islice(given, MOST_RUNS + 1)) if several else [given]
-    if not values:
-        raise InputError(f"There are no values for {name}. Give at least one.")
-    if len(values) > MOST_RUNS:
-        raise _too_many(len(values))
-    if name == "name" or str(name).startswith("_"):
-        raise InputError(f"There is no setting {name!r}.")
-    checker, checked = Settings(), []
-    for value in values:
-        setattr(checker, str(name), value)
-        checked.append(getattr(checker, name))
-    return list(dict.fromkeys(checked))
-
-
-def _too_many(count: int) -> InputError:
-    return InputError(
-        f"That makes at least {count:,} runs, and a sweep holds at most {MOST_RUNS:,}. "
-        "Use fewer values or seeds."
-    )
 
 
 def _decisive(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from concurrent import futures
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
@@ -19,9 +20,10 @@ from w2vlab import disk
 from w2vlab.errors import InputError
 from w2vlab.evaluation import AnalogySource
 from w2vlab.model import Word2Vec
-from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Grid, Plan, create_sweep, plan_sweep
+from w2vlab.runs.sweep.grids import Grid
+from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, create_sweep, plan_sweep
 from w2vlab.runs.sweep.processes import Processes
-from w2vlab.runs.sweep.tables import sweep_table
+from w2vlab.runs.sweep.tables import TABLE, sweep_table, write_csv
 from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, run_job
 from w2vlab.storage import Checkpoint, Run, RunWriter, StoppedError, create_run
 
@@ -77,6 +79,8 @@ def work_through(
             "The executor must be a concurrent.futures.Executor, a Dask client or the address of "
             "a Dask scheduler."
         )
+    if folder is not None and Path(folder).suffix.lower() in (".csv", ".html"):
+        raise InputError(f"{folder} names a file. Give a folder, and the results go inside it.")
     run = create_sweep(plan, folder, name, overwrite)
     _Sweeper(run, plan).work(executor, progress)
     return run
@@ -102,13 +106,16 @@ class _Sweeper:
         cost = plan.cost(self._rows)
         if progress:
             scored = f" Scored on {plan.analogies.name}." if plan.analogies else ""
-            print(f"{cost}{scored}", file=sys.stderr)
+            print(cost.describe(locally=executor is None) + scored, file=sys.stderr)
         with suppress(StoppedError), RunWriter(self._run) as writer:
             self._save(writer)
             if cost.reused < cost.runs:
-                bar = tqdm(total=cost.core_seconds, bar_format=_BAR, disable=not progress)
+                bar = tqdm(
+                    total=cost.core_seconds, bar_format=_BAR, mininterval=1, disable=not progress
+                )
                 with _submitter(executor, plan, cost) as submit, bar:
                     self._hand_out(submit, 1 if executor else cost.threads, cost, writer, bar)
+        write_csv(sweep_table(self._run), self._run.folder / TABLE)
 
     def _hand_out(
         self, submit: Submit, threads: int, cost: Cost, writer: RunWriter, bar: tqdm

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from w2vlab.disk import PathLike
+from w2vlab.disk import PathLike, replacing
 from w2vlab.errors import InputError
 from w2vlab.runs.sweep.trials import SCORES
 from w2vlab.storage import Row, Run
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MEASURES = ("loss", *SCORES, "seconds")
+TABLE = "results.csv"
 
 
 def sweep_rows(run: Run) -> list[Row]:
@@ -50,6 +52,14 @@ def sweep_table(folder: PathLike) -> pd.DataFrame:
     first += ["folder"] * run.description.details["keep_weights"]
     rest = [name for name in run.description.settings if name not in (*first, "workers")]
     return table.reindex(columns=first + rest)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    try:
+        with replacing(path) as scratch:
+            table.to_csv(scratch, index=False)
+    except OSError as error:
+        raise InputError(f"Could not write {path}: {error.strerror}. Free some space.") from error
 
 
 def mean_and_spread(table: pd.DataFrame, by: Sequence[str], measure: str) -> pd.DataFrame:
