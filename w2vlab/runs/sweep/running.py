@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import closing, contextmanager, suppress
@@ -24,7 +23,7 @@ from w2vlab.runs.sweep.grids import Grid
 from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, create_sweep, plan_sweep
 from w2vlab.runs.sweep.processes import Processes
 from w2vlab.runs.sweep.tables import TABLE, sweep_table, write_csv
-from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, run_job
+from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, packed, run_job
 from w2vlab.storage import Checkpoint, Run, RunWriter, StoppedError, create_run
 
 if TYPE_CHECKING:
@@ -160,7 +159,7 @@ class _Sweeper:
     def _jobs(self, threads: int) -> dict[int, Job]:
         """Seed by seed, so that a whole curve shows early, and in each the longest runs first."""
         plan, library = self._plan, version("w2vlab")
-        questions = zlib.compress(plan.analogies.to_text().encode()) if plan.analogies else None
+        questions = packed(plan.analogies) if plan.analogies else None
         order = sorted(
             (index for index in range(len(plan.trials)) if index not in self._rows),
             key=lambda index: (plan.trials[index].changes["seed"], -plan.workloads[index].seconds),

@@ -1,6 +1,7 @@
 """One run of a sweep, as a worker does it. A worker needs this library and nothing else."""
 
 import functools
+import json
 import math
 import zlib
 from collections.abc import Callable, Mapping
@@ -36,7 +37,7 @@ class Job:
     trial: Trial
     settings: dict[str, Any]
     corpus: str  # The encoded folder. Its name says what it holds, on any machine.
-    questions: bytes | None  # The analogies as compressed text.
+    questions: bytes | None  # From `packed`.
     keep_weights: bool
     library: str
     files: CorpusFiles | None = field(default=None, repr=False)
@@ -140,6 +141,13 @@ def _train(
     return replace(latest, history=history, categories=categories)
 
 
+def packed(analogies: Analogies) -> bytes:
+    """Every job carries the questions, so they are made small."""
+    fields = analogies.questions, analogies.question_categories, analogies.groups
+    return zlib.compress(json.dumps(fields).encode())
+
+
 @functools.lru_cache(1)
-def _unpacked(questions: bytes) -> Analogies:
-    return Analogies.from_text(zlib.decompress(questions).decode())
+def _unpacked(analogies: bytes) -> Analogies:
+    questions, categories, groups = json.loads(zlib.decompress(analogies))
+    return Analogies(questions, categories, groups=dict.fromkeys(categories, "") | groups)
