@@ -64,8 +64,34 @@ def emit_total(builder: Any, vector: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.bitcast(builder.gep(array.data, [arguments[1]]), VECTOR.as_pointer())
+    kind, start = signature.args[0], arguments[0]
+    if isinstance(kind, types.Array):
+        start = context.make_array(kind)(context, builder, start).data
+    return builder.bitcast(builder.gep(start, [arguments[1]]), VECTOR.as_pointer())
+
+
+@intrinsic(prefer_literal=True)
+def on_stack(_: Any, count: Any, dtype: Any) -> Any:
+    """Room for a constant number of values, until the calling function returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element = context.get_data_type(dtype.dtype)
+        memory = cgutils.alloca_once(builder, ir.ArrayType(element, count.literal_value))
+        return builder.bitcast(memory, element.as_pointer())
+
+    return types.CPointer(dtype.dtype)(count, dtype), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Start moving one cache line closer, without waiting for it. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        line = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        for_reading, keep_close, is_data = _INT32(0), _INT32(3), _INT32(1)
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), line, for_reading, keep_close, is_data)
+
+    return types.none(array, types.intp), generate
 
 
 @intrinsic
@@ -98,6 +124,17 @@ def splat(_: Any, value: Any) -> Any:
 def total(_: Any, values: Any) -> Any:
     """The sum of the lanes."""
     return emitting(types.float32(lanes), emit_total)
+
+
+@intrinsic
+def fold(_: Any, left: Any, right: Any) -> Any:
+    """The sums of neighbouring lanes: eight from `left`, then eight from `right`."""
+
+    def emit(builder: Any, *both: Any) -> Any:
+        picks = (ir.Constant(_INTEGERS, list(range(first, 2 * LANES, 2))) for first in (0, 1))
+        return builder.fadd(*(builder.shuffle_vector(*both, pick) for pick in picks))
+
+    return emitting(lanes(lanes, lanes), emit)
 
 
 @intrinsic

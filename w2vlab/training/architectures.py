@@ -9,176 +9,163 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
-from w2vlab.compiled.rows import add_scaled, assign, blank_like, copied, prefetch, row
-from w2vlab.compiled.simd import LANES
+from w2vlab.compiled.rows import add_scaled, clear_rows, prefetch_row
 from w2vlab.compiled.threads import wait_for_all
-from w2vlab.text import SENTENCE_END
-from w2vlab.training.objectives import SOFTMAX, Objective, add_predictions
-from w2vlab.training.plan import Plan, add_term, clear, close_steps
+from w2vlab.training.objectives import SOFTMAX, Objective, plan_steps
+from w2vlab.training.passages import Text, read_passage
+from w2vlab.training.plan import ONE, Plan, put, sort_by_class
 from w2vlab.training.sampling import draw_context
-from w2vlab.training.steps import logistic_steps, softmax_steps
+from w2vlab.training.steps import Layers, logistic_steps, softmax_steps
 
-
-class Text(NamedTuple):
-    tokens: np.ndarray
-    centers: np.ndarray  # Positions in `tokens`.
-    reaches: np.ndarray  # An alias table of window sizes.
-    input_classes: np.ndarray
+_WORDS_AHEAD = 24
 
 
 class Network(NamedTuple):
-    inputs: np.ndarray  # H
+    inputs: np.ndarray  # H, and then a spare row for each lane.
     outputs: np.ndarray  # Z
     alpha: float
     locked: bool
     hidden: np.ndarray  # CBOW: the mean context of each centre in a batch,
-    changes: np.ndarray  # and how the objective would move it.
+    changes: np.ndarray  # and how the objective would move it. Both end in spare rows.
     scores: np.ndarray  # Full softmax: room for a score for each word.
 
 
 class Work(NamedTuple):
+    """How the lanes share the work, and the room that each has for it."""
+
     lanes: np.ndarray
-    plan: Plan
-    contexts: Plan  # CBOW: the words that make up each hidden row, by input class.
-    words: np.ndarray  # [lane]: room for one window.
-    batch: int  # Skip-gram: terms in a lane's fullest bucket. CBOW: a lane's tokens.
     threads: int
     barrier: np.ndarray
+    batch: int  # Centres that a lane plans at once.
+    input_classes: np.ndarray
+    reaches: np.ndarray  # An alias table of window sizes.
+    chosen: np.ndarray  # [lane]: for each centre of a batch, its position, or in CBOW its context's size.
+    pairs: np.ndarray  # [lane]: what each input should predict.
+    plan: Plan
+    contexts: Plan  # CBOW: terms that join each hidden row to its context words. No steps.
 
 
 @bare_kernel
-def train_skipgram(
-    thread: int, text: Text, objective: Objective, network: Network, work: Work
-) -> None:
+def train_skipgram(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
     """A lane owns one class of centres, whose rows it moves in place."""
-    finished = False
+    mine = range(thread, len(work.lanes), work.threads)
+    finished = not _read(thread, text, work, False)
     while not finished:
-        for lane in range(thread, len(work.lanes), work.threads):
-            plan_skipgram(lane, text, objective, work)
-        if not wait_for_all(work.barrier):
-            return
-        finished = _all_planned(text, work)
-        _take_turns(thread, objective.kind, network.inputs, network.inputs, network, work)
+        for lane in mine:
+            pairs = work.pairs[lane, : skipgram_pairs(lane, text, work)]
+            plan_steps(pairs, objective, work.lanes, lane, work.plan)
+        finished = not wait_for_all(work.barrier) or _all_done(work)
+        take_turns(thread, objective.kind, network.inputs, network.inputs, network, work)
 
 
 @bare_kernel
 def train_cbow(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
-    """A lane owns a stretch of text. Its context rows move after each batch, class by class."""
-    classes, finished = len(work.lanes), False
+    """A lane owns the text that it read. Context rows move after each batch, class by class."""
+    classes = len(work.lanes)
+    mine = range(thread, classes, work.threads)
+    finished = not _read(thread, text, work, True)
     while not finished:
-        for lane in range(thread, classes, work.threads):
-            plan_cbow(lane, text, objective, work)
-        if not wait_for_all(work.barrier):
-            return
-        finished = _all_planned(text, work)
-        for lane in range(thread, classes, work.threads):
-            _average_contexts(lane, network, work)
-        _take_turns(thread, objective.kind, network.hidden, network.changes, network, work)
+        for lane in mine:
+            pairs = work.pairs[lane, : cbow_pairs(lane, text, work)]
+            plan_steps(pairs, objective, work.lanes, lane, work.plan)
+        finished = not wait_for_all(work.barrier) or _all_done(work)
+        for lane in mine:
+            average_contexts(lane, network, work)
+        take_turns(thread, objective.kind, network.hidden, network.changes, network, work)
         for turn in range(0 if network.locked else classes):
             wait_for_all(work.barrier)
-            for lane in range(thread, classes, work.threads):
-                _move_contexts(
-                    work.contexts, work.contexts.buckets[lane, (lane + turn) % classes], network
-                )
-
-
-@bare_kernel
-def plan_skipgram(lane: int, text: Text, objective: Objective, work: Work) -> None:
-    state, room, fullest = work.lanes[lane], work.words[lane], 0
-    planned = state.planned
-    clear(work.plan, lane)
-    while planned < len(text.centers) and fullest < work.batch:
-        position = text.centers[np.uint64(planned)]
-        center = text.tokens[np.uint64(position)]
-        if text.input_classes[np.uint64(center)] == lane:
-            context = room[: draw_context(state, text.reaches, text.tokens, position, room)]
-            fullest = add_predictions(work.plan, objective, work.lanes, lane, center, context)
-        planned += 1
-    state.planned = planned
-
-
-@bare_kernel
-def plan_cbow(lane: int, text: Text, objective: Objective, work: Work) -> None:
-    state, contexts, buckets = work.lanes[lane], work.contexts, work.contexts.buckets[lane]
-    room, hidden_row = work.words[lane], lane * work.batch
-    first = state.planned + lane * work.batch
-    clear(work.plan, lane)
-    clear(contexts, lane)
-    for position in text.centers[first : first + work.batch]:
-        context = room[: draw_context(state, text.reaches, text.tokens, position, room)]
-        if len(context):
-            share = 1 / len(context)
-            for word in context:
-                add_term(contexts, buckets[text.input_classes[np.uint64(word)]], word, share)
-            for index in range(len(buckets)):
-                close_steps(contexts, buckets[index], hidden_row, len(context))
-            center = text.tokens[position : position + 1]
-            add_predictions(work.plan, objective, work.lanes, lane, hidden_row, center)
-            hidden_row += 1
-    state.planned += len(work.lanes) * work.batch
+            for lane in mine:
+                move_contexts(lane, (lane + turn) % classes, network, work)
 
 
 @bare_inlined
-def _all_planned(text: Text, work: Work) -> bool:
-    furthest_behind = len(text.centers)
-    for lane in range(len(work.lanes)):
-        furthest_behind = min(furthest_behind, work.lanes[lane].planned)
-    return furthest_behind == len(text.centers)
+def _read(thread: int, text: Text, work: Work, own_text: bool) -> bool:
+    for lane in range(thread, len(work.lanes), work.threads):
+        read_passage(text, work.lanes, lane)
+        work.lanes[lane].reader, work.lanes[lane].seen = lane if own_text else 0, 0
+    return wait_for_all(work.barrier)
 
 
 @bare_inlined
-def _take_turns(
-    thread: int, kind: int, inputs: Any, changes: Any, network: Network, work: Work
-) -> None:
+def _all_done(work: Work) -> bool:
+    done = 0
+    for lane in work.lanes:
+        done += lane.done
+    return done == len(work.lanes)
+
+
+@bare_kernel
+def skipgram_pairs(lane: int, text: Text, work: Work) -> np.uint64:
+    """Pair each of the lane's next centres with each word of its window. Returns the count."""
+    state, chosen, found = work.lanes[lane], work.chosen[lane], np.uint64(0)
+    tokens, class_of = text.tokens, work.input_classes
+    while found < work.batch and state.reader < len(work.lanes):
+        stop = min(work.lanes[state.reader].centers, state.seen + work.batch - np.int64(found))
+        for position in text.centers[state.reader, state.seen : stop]:
+            chosen[found] = position
+            found += np.uint64(class_of[np.uint64(tokens[np.uint64(position)])] == lane)
+        state.seen = stop
+        if stop == work.lanes[state.reader].centers:
+            state.reader, state.seen = state.reader + 1, 0
+    state.done = state.reader == len(work.lanes)
+
+    count, pairs = np.uint64(0), work.pairs[lane]
+    for position in chosen[:found]:
+        count = draw_context(state, work.reaches, tokens, position, tokens[position], pairs, count)
+    return count
+
+
+@bare_kernel
+def cbow_pairs(lane: int, text: Text, work: Work) -> np.uint64:
+    """Give each of the lane's next centres a hidden row, to predict it. Returns the count."""
+    state, tokens, contexts = work.lanes[lane], text.tokens, work.contexts
+    words, count, linked = contexts.scratch[lane], np.uint64(0), np.uint64(0)
+    stop = min(state.centers, state.seen + work.batch)
+    for position in text.centers[lane, state.seen : stop]:
+        hidden_row, first = lane * work.batch + np.int64(count), linked
+        linked = draw_context(state, work.reaches, tokens, position, hidden_row, words, linked)
+        if linked > first:
+            work.chosen[lane, count] = linked - first
+            count = put(work.pairs[lane], count, hidden_row, tokens[position], 1.0)
+    state.seen, state.done = stop, stop == state.centers
+    starts = contexts.class_starts[lane]
+    sort_by_class(words[:linked], work.input_classes, len(work.lanes), contexts.terms[lane], starts)
+    return count
+
+
+@bare_kernel
+def take_turns(thread: int, kind: int, inputs: np.ndarray, changes: np.ndarray, network: Network, work: Work) -> None:
+    """Take the planned steps. In each turn, every lane has one class of outputs to itself."""
     classes, plan = len(work.lanes), work.plan
-    outputs, alpha, locked = network.outputs, network.alpha, network.locked
     for turn in range(classes):
         if turn:
             wait_for_all(work.barrier)
         for lane in range(thread, classes, work.threads):
-            bucket = plan.buckets[lane, (lane + turn) % classes]
+            index, starts = (lane + turn) % classes, plan.class_starts[lane]
+            terms, steps = plan.terms[lane], plan.steps[lane, starts[index] : starts[index + 1] + ONE]
+            spare = len(changes) - 1 - lane
+            layers = Layers(inputs, changes, network.outputs, network.alpha, network.locked, spare)
             if kind == SOFTMAX:
-                loss = softmax_steps(
-                    plan, bucket, inputs, changes, outputs, alpha, locked, network.scores
-                )
+                work.lanes[lane].loss += softmax_steps(terms, steps, layers, network.scores)
             else:
-                loss = logistic_steps(plan, bucket, inputs, changes, outputs, alpha, locked)
-            work.lanes[lane].loss += loss
+                work.lanes[lane].loss += logistic_steps(terms, steps, layers)
 
 
-@bare_inlined
-def _average_contexts(lane: int, network: Network, work: Work) -> None:
-    contexts, zeros = work.contexts, blank_like(row(network.hidden, 0))
-    for hidden_row in range(lane * work.batch, (lane + 1) * work.batch):
-        assign(row(network.hidden, hidden_row), 1.0, zeros)
-        assign(row(network.changes, hidden_row), 1.0, zeros)
-    for index in range(len(work.lanes)):
-        bucket = contexts.buckets[lane, index]
-        start = bucket.start
-        for step in range(bucket.start, bucket.steps_end):
-            hidden, end = (
-                row(network.hidden, contexts.step_inputs[step]),
-                np.uint64(contexts.step_ends[step]),
-            )
-            mean = copied(hidden)
-            for term in range(start, end):
-                prefetch(row(network.inputs, contexts.targets[term + np.uint64(24)]))
-                add_scaled(
-                    mean, contexts.weights[term], row(network.inputs, contexts.targets[term])
-                )
-            assign(hidden, 1.0, mean)
-            start = end
+@bare_kernel
+def average_contexts(lane: int, network: Network, work: Work) -> None:
+    first_row, words = lane * work.batch, work.contexts.scratch[lane]
+    clear_rows(network.hidden, first_row, first_row + work.batch)
+    clear_rows(network.changes, first_row, first_row + work.batch)
+    for place in range(np.int64(work.contexts.class_starts[lane, len(work.lanes)])):
+        word = words[place]
+        size = work.chosen[lane, word.input - first_row]
+        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target)
+        add_scaled(network.hidden, word.input, 1 / size, network.inputs, word.target)
 
 
-@bare_inlined
-def _move_contexts(contexts: Plan, bucket: Any, network: Network) -> None:
+@bare_kernel
+def move_contexts(lane: int, index: int, network: Network, work: Work) -> None:
     """Each context word moves as far as the mean would, as in word2vec.c: not by its 1/n share."""
-    start = bucket.start
-    for step in range(bucket.start, bucket.steps_end):
-        change, end = (
-            copied(row(network.changes, contexts.step_inputs[step])),
-            np.uint64(contexts.step_ends[step]),
-        )
-        for term in range(start, end):
-            add_scaled(row(network.inputs, contexts.targets[term]), 1.0, change)
-        start = end
+    starts = work.contexts.class_starts[lane]
+    for word in work.contexts.terms[lane, starts[index] : starts[index + 1]]:
+        add_scaled(network.inputs, word.target, 1.0, network.changes, word.input)

@@ -3,7 +3,6 @@
 Each span brings the words around it along as context, so no window is cut at a span's edge.
 """
 
-import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,61 +10,60 @@ import numpy as np
 
 from w2vlab.compiled.jit import bare_inlined, bare_kernel
 from w2vlab.text import SENTENCE_END
-from w2vlab.training.plan import LANE, ONE
-from w2vlab.training.sampling import CERTAIN, happens
+from w2vlab.training.plan import ONE, by_lane
+from w2vlab.training.sampling import CERTAIN, as_chances, happens
 
-_USUAL_SPAN = int(os.environ.get("SPAN", 1024))
-_SPAN_COUNTS = 128, 1 << 20  # Spans shrink or grow to keep their number between these.
+_USUAL_STRETCH = 1024
+_STRETCH_COUNTS = 128, 1 << 20  # Stretches shrink or grow to keep their number between these.
+_FEWEST_SPANS_IN_A_LANE = 4
 
 
-class Source(NamedTuple):
-    """A corpus, and how to read it."""
+class Text(NamedTuple):
+    """A corpus, how to read it, and room for one passage."""
 
     ids: np.ndarray
-    held_out: np.ndarray  # For each stretch of `stretch` ids, whether it is set aside.
     stretch: int
-    window: int
+    held_out: np.ndarray  # For each `stretch` ids, whether they are set aside.
     # For SENTENCE_END, each word, and all rarer words: the chance to stay in the text,
     keep_chances: np.ndarray
     center_chances: np.ndarray  # and then to be a centre.
+    window: int
+    span: int  # It divides `stretch`.
+    starts: np.ndarray  # Of the passage's spans.
+    tokens: np.ndarray  # The spans as read, with an equal part for each lane.
+    centers: np.ndarray  # [lane]: the positions of its centres in `tokens`.
 
 
-class Passage(NamedTuple):
-    tokens: np.ndarray
-    centers: np.ndarray  # Positions in `tokens`.
-
-
-def new_source(
-    ids: np.ndarray, validation: float, window: int, keep: np.ndarray, center: np.ndarray
-) -> Source:
-    """The held-out stretches are evenly spread, and depend on the text and the share alone."""
-    fewest, most = _SPAN_COUNTS
-    stretch = _power_of_two_below(np.clip(_USUAL_SPAN, len(ids) / most, len(ids) / fewest))
+def new_text(
+    ids: np.ndarray, validation: float, keep: np.ndarray, center: np.ndarray, window: int, length: int, lanes: int
+) -> Text:
+    """For passages of about `length` ids. What is held out depends on the text and share alone."""
+    fewest, most = _STRETCH_COUNTS
+    stretch = _power_of_two_below(max(min(_USUAL_STRETCH, len(ids) / fewest), len(ids) / most))
     stretches = np.arange(-(-len(ids) // stretch) + 1)
-    held_out = np.diff(np.floor(stretches * validation + 0.5)) > 0
-    keep_chances = np.concatenate([[CERTAIN], keep, [0]]).astype(np.uint32)
-    center_chances = np.concatenate([[0], center, [0]]).astype(np.uint32)
-    return Source(np.asarray(ids), held_out, stretch, window, keep_chances, center_chances)
+    span = min(stretch, _power_of_two_below(length / lanes / _FEWEST_SPANS_IN_A_LANE))
+    spans = max(length // (span * lanes), 1)
+    return Text(
+        ids=np.asarray(ids),
+        stretch=stretch,
+        held_out=np.diff(np.floor(stretches * validation + 0.5)) > 0,
+        keep_chances=np.concatenate([[CERTAIN], as_chances(keep), [0]]).astype(np.uint32),
+        center_chances=np.concatenate([[0], as_chances(center), [0]]).astype(np.uint32),
+        window=window,
+        span=span,
+        starts=np.zeros(spans * lanes, np.int64),
+        tokens=by_lane(lanes, spans * (span + 2 * window + 1), np.int32).ravel(),
+        centers=by_lane(lanes, spans * span, np.int32),
+    )
 
 
-def passages(
-    source: Source, held_out: bool, length: int, random: np.random.Generator
-) -> Iterator[tuple[Passage, float, float]]:
-    """Passages of about `length` ids, each with the share of the epoch done before and after."""
-    span = min(source.stretch, _power_of_two_below(length))
-    starts = np.arange(0, len(source.ids), span)
-    starts = random.permutation(starts[source.held_out[starts // source.stretch] == held_out])
-    generator = np.zeros(1, LANE)
-    generator["random"] = random.integers(2**63)
-
-    spans = length // span
-    tokens = np.empty(1 + spans * (span + 2 * source.window + 1), np.int32)
-    centers = np.empty(spans * span + 1, np.int32)
-    for first in range(0, len(starts), spans):
-        chosen = starts[first : first + spans]
-        kept, count = _read_spans(generator, source, chosen, span, Passage(tokens, centers))
-        passage = Passage(tokens[:kept], centers[:count])
-        yield passage, first / len(starts), (first + len(chosen)) / len(starts)
+def passages(text: Text, held_out: bool, random: np.random.Generator) -> Iterator[tuple[Text, float, float]]:
+    """The text set to each passage in turn, with the share of the epoch done before and after."""
+    starts = np.arange(0, len(text.ids), text.span)
+    starts = random.permutation(starts[text.held_out[starts // text.stretch] == held_out])
+    for first in range(0, len(starts), len(text.starts)):
+        chosen = starts[first : first + len(text.starts)]
+        yield text._replace(starts=chosen), first / len(starts), (first + len(chosen)) / len(starts)
 
 
 def _power_of_two_below(number: float) -> int:
@@ -73,47 +71,45 @@ def _power_of_two_below(number: float) -> int:
 
 
 @bare_kernel
-def _read_spans(
-    generators: Any, source: Source, starts: np.ndarray, span: int, room: Passage
-) -> tuple[int, int]:
-    generator, tokens, kept, count = generators[0], room.tokens, ONE, np.uint64(0)
-    tokens[0] = SENTENCE_END
-    for start in starts:
-        stop = min(start + span, len(source.ids))
-        first = kept
-        kept = _read_context(generator, source, start, -1, tokens, kept)
+def read_passage(text: Text, lanes: Any, lane: int) -> None:
+    """Subsample one lane's share of the spans into its tokens, and choose its centres."""
+    source, tokens, centers = lanes[lane], text.tokens, text.centers[lane]
+    kept, count = np.uint64(lane * len(tokens) // len(lanes)), np.uint64(0)
+    tokens[kept] = SENTENCE_END
+    kept += ONE
+    for start in text.starts[lane :: len(lanes)]:
+        stop, first = min(start + text.span, len(text.ids)), kept
+        kept = _read_context(source, text, start, -1, tokens, kept)
         for offset in range((kept - first) >> ONE):
             left, right = first + np.uint64(offset), kept - np.uint64(offset + 1)
             tokens[left], tokens[right] = tokens[right], tokens[left]
 
         first = kept
-        for token in source.ids[start:stop]:
+        for token in text.ids[start:stop]:
             tokens[kept] = token
-            kept += np.uint64(happens(generator, _chance(source.keep_chances, token)))
+            kept += np.uint64(happens(source, _chance(text.keep_chances, token)))
         for position in range(first, kept):
-            room.centers[count] = position
-            count += np.uint64(happens(generator, _chance(source.center_chances, tokens[position])))
+            centers[count] = position
+            count += np.uint64(happens(source, _chance(text.center_chances, tokens[position])))
 
-        kept = _read_context(generator, source, stop - 1, 1, tokens, kept)
+        kept = _read_context(source, text, stop - 1, 1, tokens, kept)
         tokens[kept] = SENTENCE_END
         kept += ONE
-    return np.int64(kept), np.int64(count)
+    source.centers = count
 
 
 @bare_inlined
-def _read_context(
-    generator: Any, source: Source, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64
-) -> np.uint64:
+def _read_context(source: Any, text: Text, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64) -> np.uint64:
     """Append up to a window of kept words beyond `edge`, from its own part of the text."""
-    full, position = kept + np.uint64(source.window), edge + direction
+    full, position = kept + np.uint64(text.window), edge + direction
     while (
         kept < full
-        and 0 <= position < len(source.ids)
-        and source.ids[position] != SENTENCE_END
-        and source.held_out[position // source.stretch] == source.held_out[edge // source.stretch]
+        and 0 <= position < len(text.ids)
+        and text.ids[position] != SENTENCE_END
+        and text.held_out[position // text.stretch] == text.held_out[edge // text.stretch]
     ):
-        tokens[kept] = source.ids[position]
-        kept += np.uint64(happens(generator, _chance(source.keep_chances, tokens[kept])))
+        tokens[kept] = text.ids[position]
+        kept += np.uint64(happens(source, _chance(text.keep_chances, tokens[kept])))
         position += direction
     return kept
 

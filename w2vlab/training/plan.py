@@ -1,81 +1,101 @@
 """A plan: the arithmetic that sampling has decided on, sorted so that threads never share a row.
 
-A *term* is an output row with a signed weight: +1 pulls it towards the input, −n pushes it away
-as n negatives would. A *step* is one input row with up to sixteen terms. A *lane* is one
-worker's share of the inputs, and has a *bucket* of steps for each class of output rows.
+A *term* joins an input row to a target row with a signed weight: +1 pulls the two together, and
+−n pushes them apart as n negatives would. A *step* is up to eight terms of one input. A *lane*
+is one worker's share of the inputs. Its steps are sorted by the class of their targets.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined
-from w2vlab.compiled.simd import LANES
+from w2vlab.compiled.jit import bare, bare_inlined
+from w2vlab.compiled.rows import MOST_ROWS
 
-LOOKAHEAD = 2 * LANES  # Kernels may read this many terms or steps past a bucket's end.
-
-
-def _own_cache_lines(**fields: Any) -> np.dtype:
-    """A record so long that two threads never write to one cache line."""
-    layout = {"names": list(fields), "formats": list(fields.values()), "itemsize": 256}
-    return np.dtype(layout, align=True)  # type: ignore[call-overload,no-any-return]
-
-
-LANE = _own_cache_lines(
-    random=np.uint64,
-    planned=np.int64,  # How many of the passage's centres are behind it.
-    predictions=np.int64,
-    loss=np.float64,
-)
-# Positions in the plan's arrays. Terms from `open` to `terms_end` belong to no step yet.
-BUCKET = _own_cache_lines(
-    start=np.uint64,
-    open=np.uint64,
-    terms_end=np.uint64,
-    steps_end=np.uint64,
-    shared_left=np.int64,  # How many more pairs its shared negatives will serve.
-)
 ONE = np.uint64(1)  # Unsigned positions spare Numba's check for negative indices.
+# Kernels read this far past the last term or step, and it keeps two lanes off one cache line.
+MARGIN = 64
+_FEW_CLASSES = 4
+
+TERM = np.dtype([("input", np.int32), ("target", np.int32), ("weight", np.float32)], align=True)
+# A step ends where the next one starts. The loss counts its negatives `negative_share` times.
+STEP = np.dtype([("start", np.int32), ("negative_share", np.float32)], align=True)
+LANE = np.dtype(
+    [
+        ("random", np.uint64),
+        ("centers", np.int64),  # How many it read for this passage.
+        ("reader", np.int64),  # The lane whose centres it is going through,
+        ("seen", np.int64),  # and how many of those are behind it.
+        ("done", np.int64),
+        ("predictions", np.int64),
+        ("loss", np.float64),
+        ("margin", np.int64, 25),
+    ],
+    align=True,
+)
 
 
 class Plan(NamedTuple):
-    buckets: np.ndarray  # [lane, class]
-    targets: np.ndarray
-    weights: np.ndarray
-    step_inputs: np.ndarray
-    step_ends: np.ndarray
+    """Each array has a row for each lane."""
+
+    terms: np.ndarray
+    steps: np.ndarray
+    class_starts: np.ndarray  # The first step of each class, and then the end of the last.
+    scratch: np.ndarray  # Terms on their way.
 
 
-def empty_plan(classes: int, capacity: int) -> Plan:
-    """Room for `capacity` terms in each bucket."""
-    stride = capacity + LOOKAHEAD
-    buckets = np.zeros((classes, classes), BUCKET)
-    buckets["start"] = stride * np.arange(classes**2).reshape(classes, classes)
-    size = stride * classes**2
-    kinds = np.int32, np.float32, np.int32, np.uint32
-    return Plan(buckets, *(np.zeros(size, kind) for kind in kinds))
+def by_lane(lanes: int, capacity: int, kind: Any) -> np.ndarray:
+    return np.zeros((lanes, capacity + MARGIN), kind)
 
 
-@bare_inlined
-def clear(plan: Plan, lane: int) -> None:
-    for index in range(plan.buckets.shape[1]):
-        bucket = plan.buckets[lane, index]
-        bucket.open = bucket.terms_end = bucket.steps_end = bucket.start
+def empty_plan(classes: int, terms: int) -> Plan:
+    starts = by_lane(classes, classes + 1, np.uint64)
+    return Plan(by_lane(classes, terms, TERM), by_lane(classes, terms, STEP), starts, by_lane(classes, terms, TERM))
 
 
 @bare_inlined
-def add_term(plan: Plan, bucket: Any, target: int, weight: float) -> None:
-    place = bucket.terms_end
-    plan.targets[place] = target
-    plan.weights[place] = weight
-    bucket.terms_end = place + ONE
+def put(terms: Any, place: np.uint64, input_row: int, target: int, weight: float) -> np.uint64:
+    """Write a term, and return the place after it."""
+    term = terms[place]
+    term.input, term.target, term.weight = input_row, target, weight
+    return place + ONE
 
 
-@bare_inlined
-def close_steps(plan: Plan, bucket: Any, input_row: int, longest: int) -> None:
-    """Make the bucket's open terms into steps of one input row."""
-    while bucket.open < bucket.terms_end:
-        bucket.open = min(bucket.open + np.uint64(longest), bucket.terms_end)
-        plan.step_inputs[bucket.steps_end] = input_row
-        plan.step_ends[bucket.steps_end] = bucket.open
-        bucket.steps_end += ONE
+@bare
+def sort_by_class(terms: Any, class_of: np.ndarray, classes: int, into: Any, starts: np.ndarray) -> None:
+    """Group terms by their target's class, keeping their order. `starts` gets the boundaries."""
+    if classes <= _FEW_CLASSES:
+        # A pass for each class is quicker than cursors that each wait on their own last update.
+        count = starts[0] = np.uint64(0)
+        for index in range(classes):
+            for term in terms:
+                put(into, count, term.input, term.target, term.weight)
+                count += np.uint64(class_of[np.uint64(term.target)] == index)
+            starts[index + 1] = count
+        return
+    for index in range(classes + 2):
+        starts[index] = 0
+    for term in terms:
+        starts[np.uint64(class_of[np.uint64(term.target)] + 2)] += ONE
+    for index in range(2, classes + 1):
+        starts[index] += starts[index - 1]
+    for term in terms:
+        cursor = np.uint64(class_of[np.uint64(term.target)] + 1)
+        starts[cursor] = put(into, starts[cursor], term.input, term.target, term.weight)
+
+
+@bare
+def cut_into_steps(terms: Any, classes: int, steps: Any, starts: np.ndarray) -> None:
+    """Make steps of sorted terms. `starts` then counts steps rather than terms."""
+    count = np.uint64(0)
+    for index in range(classes):
+        first, previous, room = starts[index], -1, 0
+        starts[index] = count
+        for place in range(first, starts[index + 1]):
+            # Always written and seldom kept: a branch here would often be mispredicted.
+            steps[count].start, steps[count].negative_share = place, 1.0
+            begins = (terms[place].input != previous) | (room == 0)
+            count += np.uint64(begins)
+            previous, room = terms[place].input, (MOST_ROWS if begins else room) - 1
+    steps[count].start = starts[classes]
+    starts[classes] = count

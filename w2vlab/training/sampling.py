@@ -9,6 +9,7 @@ import numpy as np
 
 from w2vlab.compiled.jit import bare_inlined, bare_kernel
 from w2vlab.text import SENTENCE_END
+from w2vlab.training.plan import put
 
 # One slot of Walker's alias method: `own` with the given chance, otherwise `other`.
 ALIAS_SLOT = np.dtype([("chance", np.uint32), ("own", np.int32), ("other", np.int32)], align=True)
@@ -82,15 +83,14 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 @bare_inlined
 def draw_context(
-    source: Any, reaches: Any, tokens: np.ndarray, center: int, room: np.ndarray
-) -> int:
-    """Put a window's words into `room` and count them. It ends where the sentence does."""
-    reach, count = draw(source, reaches, 0, len(reaches)), np.uint64(0)
-    for direction in (-1, 1):
-        for distance in range(1, reach + 1):
-            word = tokens[np.uint64(center + direction * distance)]
-            if word == SENTENCE_END:
-                break
-            room[count] = word
-            count += np.uint64(1)
-    return np.int64(count)
+    source: Any, reaches: Any, tokens: np.ndarray, center: int, row: int, terms: Any, count: np.uint64
+) -> np.uint64:
+    """Add a term from `row` to each word of a window, which ends where the sentence does."""
+    left, right = np.uint64(center - 1), np.uint64(center + 1)
+    for _ in range(draw(source, reaches, 0, len(reaches))):
+        before, after = tokens[left], tokens[right]
+        has_before, has_after = np.uint64(before != SENTENCE_END), np.uint64(after != SENTENCE_END)
+        put(terms, count, row, before, 1.0)
+        put(terms, count + has_before, row, after, 1.0)
+        left, right, count = left - has_before, right + has_after, count + has_before + has_after
+    return count

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vlab.compiled import usable_cores
-from w2vlab.compiled.rows import as_rows, padded_zeros
+from w2vlab.compiled.rows import padded_zeros
 from w2vlab.compiled.simd import LANES
 from w2vlab.compiled.threads import abandon, new_barrier
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import Corpus
-from w2vlab.training.architectures import Network, Text, train_cbow, train_skipgram
+from w2vlab.training.architectures import Network, train_cbow, train_skipgram
 from w2vlab.training.objectives import Objective
-from w2vlab.training.passages import new_source, passages
+from w2vlab.training.passages import Text, passages
 from w2vlab.training.sampler import Sampler, most_merged
 from w2vlab.training.schedules import learning_rate
 from w2vlab.training.settings import Settings
@@ -46,16 +46,16 @@ class Trainer:
         self._sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)
         self._kernel = train_cbow if settings.architecture == "cbow" else train_skipgram
 
-        chances = self._sampler.keep_chances, self._sampler.center_chances
-        self._source = new_source(corpus.ids, settings.validation, settings.window, *chances)
         shares = (
             _PASSAGE_THREAD_SECONDS / load.thread_seconds,
             settings.epochs / _FEWEST_RATE_CHANGES,
         )
-        self._passage_length = min(math.ceil(len(corpus.ids) * min(shares)), _LONGEST_PASSAGE)
+        length = min(math.ceil(len(corpus.ids) * min(shares)), _LONGEST_PASSAGE)
+        self._text = self._sampler.new_text(corpus.ids, length)
 
-        size = settings.vector_size
-        inputs = padded_zeros(load.vocabulary, size)
+        size, classes = settings.vector_size, self._sampler.classes
+        with_spares = padded_zeros(load.vocabulary + classes, size)
+        inputs = with_spares[: load.vocabulary]
         outputs = padded_zeros(self._sampler.output_rows, size)
         self._random(_START).random(dtype=np.float32, out=inputs)
         inputs -= 0.5
@@ -64,25 +64,24 @@ class Trainer:
         self._matrices = inputs, outputs
         self.weights = Weights(inputs[:, :size], outputs[:, :size])  # Live views, free to set.
 
-        classes = self._sampler.classes
         self._work = self._sampler.new_work(min(settings.workers, classes, usable_cores()))
-        hidden_rows = classes * self._work.batch if settings.architecture == "cbow" else 1
+        hidden_rows = classes * self._work.batch if settings.architecture == "cbow" else 0
         self._network = Network(
-            inputs=as_rows(inputs),
-            outputs=as_rows(outputs),
+            inputs=with_spares,
+            outputs=outputs,
             alpha=0.0,
             locked=False,
-            hidden=as_rows(padded_zeros(hidden_rows, size)),
-            changes=as_rows(padded_zeros(hidden_rows, size)),
-            scores=np.zeros(len(outputs) + LANES, np.float32),
+            hidden=padded_zeros(hidden_rows + classes, size),
+            changes=padded_zeros(hidden_rows + classes, size),
+            scores=np.zeros(len(outputs) + 2 * LANES, np.float32),
         )
 
     def compile(self) -> None:
         """Compile the kernels or load them from the cache, so that no epoch's time includes it."""
-        random = self._random(_START)
-        next(passages(self._source, False, 1, random))
+        nothing = self._text._replace(starts=self._text.starts[:0])
         alone = self._work._replace(threads=1, barrier=new_barrier(1))
-        self._kernel(0, *self._sampler.dealt(random), self._network, alone)
+        objective = self._sampler.begin_epoch(alone, self._random(_START))
+        self._kernel(0, nothing, objective, self._network, alone)
 
     def train_epoch(self, epoch: int, on_progress: Callable[[float], None]) -> float:
         """Train epoch 1, 2, ... and return its mean loss.
@@ -129,18 +128,13 @@ class Trainer:
         on_progress: Callable[[float], None],
         held_out: bool = False,
     ) -> float | None:
-        text, objective = self._sampler.dealt(random)
-        lanes = self._work.lanes
-        lanes["random"] = random.integers(2**63, size=len(lanes))
-        lanes["loss"] = lanes["predictions"] = self._work.plan.buckets["shared_left"] = 0
-        reading = passages(self._source, held_out, self._passage_length, random)
+        objective, lanes = self._sampler.begin_epoch(self._work, random), self._work.lanes
         with ThreadPoolExecutor(self._work.threads) as pool:
-            for passage, before, after in reading:
+            for passage, before, after in passages(self._text, held_out, random):
                 alpha = rate_at((before + after) / 2)
-                lanes["planned"] = 0
                 self._on_all_threads(
                     pool,
-                    text._replace(tokens=passage.tokens, centers=passage.centers),
+                    passage,
                     objective._replace(most_merged=most_merged(alpha)),
                     self._network._replace(alpha=alpha),
                 )
