@@ -92,6 +92,8 @@ class Document:
 
     def html(self) -> str:
         bokeh = Resources("inline", components=["bokeh", "bokeh-gl"], log_level="warn")
+        # Its own code alone: `render_js` would also link the files of any imported extension.
+        library = [f"<script>{code}</script>" for code in bokeh.js_raw]
         return "\n".join(
             [
                 '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
@@ -99,7 +101,7 @@ class Document:
                 '<link rel="icon" href="data:,">',
                 f"{_tag('title', self.title)}<style>{_STYLE}</style></head><body>",
                 *self._parts,
-                *([bokeh.render_js(), *self._scripts] if self._scripts else []),
+                *([*library, *self._scripts] if self._scripts else []),
                 "</body></html>\n",
             ]
         )

@@ -60,12 +60,13 @@ def mean_curves(
     named = any(isinstance(stop, str | bool) for stop in stops)
     place = {stop: position if named else stop for position, stop in enumerate(stops)}
     digits = "0.0%" if measure in _FRACTIONS else "0.000"
-    parts = []
+    parts, extremes = [], []
     for position, (label, rows) in enumerate(lines.items()):
         means, hue = mean_and_spread(rows, [x], measure), color(position)
         at, mean = means[x].map(place).to_numpy(float), means["mean"].to_numpy(float)
         spread = means["spread"].to_numpy(float)
         low, high = mean - np.nan_to_num(spread), mean + np.nan_to_num(spread)
+        extremes += [*low, *high]
         if not named:
             parts += [
                 hv.Area((at, low, high), "x", ["mean", "high"]).opts(
@@ -90,6 +91,9 @@ def mean_curves(
     axes = {"title": TITLES[measure], "ylabel": "", "show_legend": len(lines) > 1, "padding": 0.06}
     if measure in _FRACTIONS:
         axes["yformatter"] = percent_ticks()
+    if extremes:  # Stated, because an overlay that is updated in place keeps its old range.
+        margin = 0.06 * (np.ptp(extremes) or abs(extremes[0]) or 1)
+        axes["ylim"] = min(extremes) - margin, max(extremes) + margin
     if named:
         axes["xlim"] = -0.5, len(stops) - 0.5
     if stops and not along_a_run:

@@ -9,6 +9,7 @@ _HOMES = {
     "FinetuneView": "finetune",
     "ProbeView": "probe",
     "RunsView": "runs",
+    "SweepsView": "sweeps",
     "TrainView": "train",
     "TrainingView": "train",
 }

@@ -110,7 +110,11 @@ class _Sweeper:
             self._save(writer)
             if cost.reused < cost.runs:
                 bar = tqdm(
-                    total=cost.core_seconds, bar_format=_BAR, mininterval=1, disable=not progress
+                    total=cost.core_seconds,
+                    bar_format=_BAR,
+                    mininterval=1,
+                    smoothing=0,
+                    disable=not progress,
                 )
                 with _submitter(executor, plan, cost) as submit, bar:
                     self._hand_out(submit, 1 if executor else cost.threads, cost, writer, bar)
