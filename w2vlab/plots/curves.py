@@ -67,7 +67,12 @@ def epoch_curves(
             or [{("epoch", quantity): np.full((2, 2), math.nan), "color": GREY}],
             ["epoch", quantity],
             "color",
-        ).opts(color="color", line_width=2, line_dash="dashed" if dashed else "solid", show_legend=False)
+        ).opts(
+            color="color",
+            line_width=2,
+            line_dash="dashed" if dashed else "solid",
+            show_legend=False,
+        )
         for dashed in (False, True)
     ]
     values, last = columns[quantity], max([epochs, *(row[0] for row in rows)])

@@ -1,5 +1,7 @@
 """Fine-tuning as a run of its own, linked to its parent, and the wash-out that follows it."""
 
+import filecmp
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +12,7 @@ from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, 
 from w2vlab.evaluation.matching import match
 from w2vlab.evaluation.splits import split_questions
 from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run
+from w2vlab.storage.run import ANALOGIES
 from w2vlab.text import Tokenizer
 
 
@@ -20,6 +23,26 @@ def create_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Run
     split_questions(match(original, questions).questions, checked)  # Refuses too few questions.
     description = _describe(parent.name, parent, original.tokenizer, questions, checked)
     return create_run(None, description, questions, Checkpoint(original))
+
+
+def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
+    """A fine-tuning run and the nearest in time that differs from it only in its split, by split."""
+
+    def apart_from_split(each: Run) -> tuple[Any, ...]:
+        about = each.description
+        return about.kind, about.parent, about.analogies, about.settings | {"split": None}
+
+    split = run.description.settings["split"]
+    twins = sorted(
+        (each for each in among if apart_from_split(each) == apart_from_split(run)),
+        key=lambda each: abs(each.description.created - run.description.created),
+    )
+    for twin in twins if run.description.parent else ():
+        other = twin.description.settings["split"]
+        # Two sets of typed questions have one name.
+        if other != split and filecmp.cmp(run.folder / ANALOGIES, twin.folder / ANALOGIES, False):
+            return {split: run, other: twin}
+    return {split: run}
 
 
 def save_tuning(

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from w2vlab import disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
+from w2vlab.evaluation import Analogies
 from w2vlab.storage import Checkpoint, Description, Row, Run, create_run
 from w2vlab.storage.run import CHECKPOINT
 from w2vlab.training import Settings
@@ -131,6 +132,15 @@ def latest_checkpoint(run: Run) -> Checkpoint:
         if slot.get("version") != (version := (saved.st_ino, saved.st_mtime_ns)):
             slot.update(checkpoint=run.checkpoint(with_arrays=False), version=version)
         return slot["checkpoint"]
+
+
+def shared_analogies(run: Run) -> Analogies | None:
+    """A run's questions. All callers share one copy, so they can also share its scores."""
+    with _opening:
+        slot = _slot(run)
+        if slot.get("created") != run.description.created:
+            slot.update(analogies=run.analogies, created=run.description.created)
+        return slot["analogies"]
 
 
 @functools.lru_cache(_VECTORS_KEPT_OPEN)

@@ -17,6 +17,11 @@ from w2vlab.ui.view import View, column
 # Each tab's name in the URL, its title, and its view in `w2vlab.ui`.
 TABS = {
     "train": ("Train", "TrainView"),
+    "probe": ("Probe", "ProbeView"),
+    "finetune": ("Fine-tune", "FinetuneView"),
+    "corpus": ("Corpus", "CorpusView"),
+    "runs": ("Runs", "RunsView"),
+    "sweeps": ("Sweeps", "SweepsView"),
 }
 
 
@@ -25,6 +30,7 @@ class Dashboard(View):
 
     def __init__(self, library: Library | None = None, header: list[Any] | None = None) -> None:
         super().__init__(Session(library))
+        self.session.in_dashboard = True
         self._location = pn.state.location
         self._recall({key: value[0].decode() for key, value in pn.state.session_args.items()})
         self._sidebar = Sidebar(self.session)
@@ -64,6 +70,7 @@ class Dashboard(View):
         session.launch = jobs.RUNNING.get(query.get("launch", ""))
         drawn = session.find(query.get("runs", "").split(","))
         session.overlaid = [run for run in drawn if run in session.runs("training")][:MOST_OVERLAID]
+        session.compared = next(iter(session.find([query.get("compare", "")])), None)
         if selected := session.find([query.get("run", "")]) or drawn:
             session.select(selected[-1])
             session.copy_settings(selected[-1])
@@ -76,6 +83,7 @@ class Dashboard(View):
             "tab": session.tab,
             "run": session.run and run_id(session.run),
             "runs": ",".join(map(run_id, session.overlaid)),
+            "compare": session.compared and run_id(session.compared),
             "launch": session.launch and session.launch.id,
         }
         if self.changed("url", ours):

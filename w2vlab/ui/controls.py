@@ -16,6 +16,7 @@ from w2vlab.ui.view import column
 
 _NAMES = {"skipgram": "Skip-gram", "cbow": "CBOW", "softmax": "Full softmax", "centers": "Centres"}
 _ROUND_SIZES = (1, 2, 4, 8, 16, 24, 32, 48, 64, 100, 128, 150, 200, 256, 300, 400, 500)
+LINK_STYLE = {"fontSize": "13px", "py": "1px"}
 _SLIDER_STYLE = {"& .MuiFormLabel-root": {"fontSize": "13px", "color": "text.primary"}}
 
 
@@ -144,3 +145,60 @@ def _has_vectors(session: Session, run: Run) -> bool:
 def button(label: str, action: Callable[[], None], **params: Any) -> Any:
     defaults = {"variant": "outlined", "align": "center", "margin": (5, 0, 5, 10)}
     return pmui.Button(label=label, on_click=lambda _: action(), **defaults | params)
+
+
+def link(label: str, action: Callable[[], None], **params: Any) -> Any:
+    """A quiet button, for a lesser action."""
+    return button(label, action, **{"variant": "text", "size": "small", "sx": LINK_STYLE} | params)
+
+
+def folded(title: str, build: Callable[[], list[Any]]) -> Any:
+    """A section that starts closed. It is built when first opened, so the page opens sooner."""
+    content = column()
+    section = pmui.Accordion(
+        (title, content),
+        title_variant="body2",
+        disable_gutters=True,
+        elevation=0,
+        margin=(6, 0),
+        sizing_mode="stretch_width",
+        sx={"& .MuiAccordionDetails-root": {"p": 0}},
+    )
+
+    def fill(_: Any) -> None:
+        content.objects = content.objects or build()
+
+    section.param.watch(fill, "active")
+    return section
+
+
+class WordInput:
+    """A field for one word, which offers completions and reports every keystroke."""
+
+    def __init__(
+        self, label: str, complete: Callable[[str], list[str]], on_change: Callable[[], None]
+    ) -> None:
+        self.widget = pmui.AutocompleteInput(
+            label=label,
+            restrict=False,
+            case_sensitive=False,
+            min_characters=1,
+            size="small",
+            sizing_mode="stretch_width",
+            min_width=90,
+        )
+
+        def typed(event: Any) -> None:
+            if event.new != self.widget.value:
+                # With `value` left behind, picking the old word again would go unnoticed.
+                self.widget.param.update(options=complete(event.new or ""), value=event.new)
+            on_change()
+
+        self.widget.param.watch(typed, "value_input")
+
+    @property
+    def word(self) -> str:
+        return (self.widget.value_input or "").strip()
+
+    def show(self, word: str) -> None:
+        self.widget.value = word

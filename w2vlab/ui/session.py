@@ -36,8 +36,10 @@ class Session(param.Parameterized):
     follow = param.String(doc="Words and analogies for the next run to record at each epoch.")
     run = param.Parameter(doc="The Run that the tabs look at, or None.")
     overlaid = param.List([], doc="The Runs whose curves are drawn, oldest first.")
+    compared = param.Parameter(doc="The Run that Probe shows beside `run`, or None.")
     launch = param.Parameter(doc="The Job that is preparing a run, or None.")
     tab = param.String("train")
+    in_dashboard = param.Boolean(False, doc="Whether there are a sidebar and other tabs to act on.")
 
     def __init__(self, library: Library | None = None) -> None:
         super().__init__()
@@ -150,6 +152,7 @@ class Session(param.Parameterized):
         with pn.io.hold():
             for entry in [entry for entry in self._jobs if entry[0].ended.is_set()]:
                 self._jobs.remove(entry)
+                fresh = True  # It may have made a run.
                 job, done, failed = entry
                 if job.error is None:
                     done(job.result)

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import panel_material_ui as pmui
-
 from w2vlab.plots import sketches
 from w2vlab.text import ColumnError, Corpus
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
-from w2vlab.ui.controls import Control, Menu, button
+from w2vlab.ui.controls import Control, Menu, folded, link
 from w2vlab.ui.jobs import Job
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text, hint
@@ -16,7 +14,7 @@ from w2vlab.ui.view import View, column, row
 
 _MAIN = ("alpha", "min_alpha", "negative", "vector_size", "window", "epochs")
 _PRESET_HELP = {
-    "default": "Suits real text. Epochs and ζ follow its size.",
+    "default": "For real text. Epochs and ζ follow its size.",
     "demo": "Gentle settings for the generated demo.",
     "paper": "The paper's settings.",
     "gensim": "gensim's defaults.",
@@ -30,42 +28,32 @@ class Sidebar(View):
         self._reading: Job | None = None
         self._notice = Notice()
         self._corpus = Menu("Corpus", self.choose_corpus, margin=(14, 10, 2, 10))
-        self._about = Text(margin=(0, 10))
+        self._about = Text(margin=(3, 0, 3, 10))
         self._column = Menu("Text column", self._choose_column, visible=False)
-        self._text8 = button(
-            "Use text8", lambda: self.choose_corpus("text8"), variant="text", size="small", margin=(0, 6)
-        )  # fmt: skip
+        self._text8 = link("Use text8", lambda: self.choose_corpus("text8"), margin=(0, 6))
         self._analogies = Menu("Analogies", self._choose_analogies, margin=(8, 10, 2, 10))
         self._preset = Menu("Preset", self._choose_preset, margin=(12, 10, 2, 10))
-        self._about_preset = Text(margin=(0, 10, 4, 10))
+        self._about_preset = Text(margin=(3, 10))
+        self._reset = link("Reset", lambda: self._choose_preset(session.preset), margin=(0, 6))
         self._schedule, self._window = Text(margin=(0, 10)), Text(margin=(0, 10))
         self._controls: dict[str, Control] = {}
         alpha, min_alpha, negative, size, window, epochs = map(self._control, _MAIN)
-        self._advanced = column()
-        advanced = pmui.Accordion(
-            ("Advanced", self._advanced),
-            title_variant="body2",
-            disable_gutters=True,
-            elevation=0,
-            margin=(6, 0),
-            sizing_mode="stretch_width",
-            sx={"& .MuiAccordionDetails-root": {"p": 0}},
-        )
-        advanced.param.watch(self._open_advanced, "active")
         self.layout = column(
             self._corpus.widget,
-            self._about,
+            row(self._about, self._text8, min_height=26),
             row(
                 upload_button(session, "corpus", "Upload text", self._notice, self.choose_corpus),
-                self._text8,
+                upload_button(
+                    session, "analogies", "Upload analogies", self._notice, self._choose_analogies
+                ),
             ),
             self._notice,
             self._column.widget,
             self._analogies.widget,
             self._preset.widget,
-            self._about_preset,
+            row(self._about_preset, self._reset, height=26),
             *(alpha, min_alpha, self._schedule, negative, size, window, self._window, epochs),
-            advanced,
+            folded("Advanced", self._advanced),
         )
 
     def choose_corpus(self, source: Any) -> None:
@@ -125,8 +113,8 @@ class Sidebar(View):
     def _describe_corpus(self) -> str:
         corpus, job = self.session.corpus, self._reading
         if corpus:
-            origin = "Generated, not real text. " if corpus.generated else ""
-            return f"{origin}{corpus.n_tokens:,} words."
+            origin = "Generated text, " if corpus.generated else ""
+            return f"{origin}{corpus.n_tokens:,} words"
         if job and job.error:
             return "This corpus could not be read."
         return f"{job.message}… {job.progress:.0%}" if job and job.message else "Reading…"
@@ -135,8 +123,9 @@ class Sidebar(View):
         session, settings = self.session, self.session.settings()
         self._preset.show({name: name for name in PRESETS}, session.preset)
         count = len(session.changes)
-        changed = f" You changed {count}." if count else ""
-        self._about_preset.show(hint(_PRESET_HELP[session.preset] + changed))
+        changed = f"With {count} setting{'s' * (count != 1)} changed."
+        self._about_preset.show(hint(changed if count else _PRESET_HELP[session.preset]))
+        self._reset.visible = bool(count)
         for name, control in self._controls.items():
             control.show(getattr(settings, name))
             control.layout.visible = settings.applies(name)
@@ -147,15 +136,10 @@ class Sidebar(View):
         self._controls[name] = Control(Settings.param[name], self._set)
         return self._controls[name].layout
 
-    def _open_advanced(self, _: Any) -> None:
-        if not self._advanced.objects:  # Built on demand, so that the page opens sooner.
-            session = self.session
-            parts = [self._control(name) for name in SETTING_NAMES if name not in _MAIN]
-            self._show_settings()
-            upload = upload_button(
-                session, "analogies", "Upload analogies", self._notice, self._choose_analogies
-            )
-            self._advanced.objects = [*parts, upload]
+    def _advanced(self) -> list[Any]:
+        parts = [self._control(name) for name in SETTING_NAMES if name not in _MAIN]
+        self._show_settings()
+        return parts
 
     def _set(self, name: str, value: Any) -> None:
         self._update(changes=self.session.changes | {name: value})

@@ -37,7 +37,7 @@ class Table(pn.widgets.Tabulator):
             "show_index": False,
             "pagination": "remote",
             "page_size": 10,
-            "layout": "fitColumns",
+            "layout": "fit_columns",
             "sizing_mode": "stretch_width",
             "stylesheets": [_STYLE],
         }

@@ -24,6 +24,7 @@ pre {{ margin: 0; padding: 12px; border-radius: 6px; background: #8882; white-sp
 .help {{ font-size: 12px; line-height: 1.3; opacity: .72; }}
 .notice {{ padding: 8px 12px; border-radius: 6px; border-left: 4px solid var(--tone);
   background: color-mix(in srgb, var(--tone) 12%, transparent); }}
+.notice + .notice {{ margin-top: 6px; }}
 .info {{ --tone: {BLUE}; }} .success {{ --tone: {GREEN}; }}
 .warning {{ --tone: {ORANGE}; }} .error {{ --tone: {RED}; }}
 .figures {{ display: flex; flex-wrap: wrap; gap: 10px; }}
@@ -32,11 +33,11 @@ pre {{ margin: 0; padding: 12px; border-radius: 6px; background: #8882; white-sp
 .legend {{ display: flex; flex-wrap: wrap; gap: 2px 18px; font-size: 13px; }}
 .legend i {{ display: inline-block; width: 20px; margin-right: 6px; vertical-align: middle; }}
 .columns {{ display: grid; gap: 0 32px; align-items: start;
-  grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)); }}
+  grid-template-columns: repeat(auto-fit, minmax(min(var(--least), 100%), 1fr)); }}
 table {{ width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 2px 10px 2px 0; text-align: left; border-bottom: 1px solid #8882; }}
 th {{ font-size: 12px; font-weight: 500; opacity: .72; }}
-.bar {{ display: flex; align-items: center; gap: 8px; min-width: 120px; white-space: nowrap; }}
+.bar {{ display: flex; align-items: center; gap: 8px; min-width: 80px; white-space: nowrap; }}
 .bar > span:first-child {{ flex: 1; height: 8px; border-radius: 4px; background: #8882; }}
 .bar > span:last-child {{ width: 46px; text-align: right; }}
 .bar i {{ display: block; height: 100%; border-radius: 4px; }}
@@ -130,10 +131,10 @@ def small_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup
     return Markup("<table>{}{}</table>").format(line("th", headers) if headers else "", body)
 
 
-def columns(blocks: Iterable[str]) -> Markup:
+def columns(blocks: Iterable[str], narrowest: int = 320) -> Markup:
     """Blocks side by side, or one above another where the page is narrow."""
     cells = Markup().join(Markup("<div>{}</div>").format(block) for block in blocks)
-    return Markup('<div class="columns">{}</div>').format(cells)
+    return Markup('<div class="columns" style="--least: {}px">{}</div>').format(narrowest, cells)
 
 
 def bar(share: float, label: str, color: str = BLUE) -> Markup:

@@ -8,7 +8,9 @@ import panel_material_ui as pmui
 _SHARED = {
     "shape": {"borderRadius": 8},
     "typography": {"fontSize": 13, "button": {"textTransform": "none", "fontSize": "14px"}},
-    "components": {"MuiButton": {"defaultProps": {"disableElevation": True}}},
+    "components": {
+        "MuiButton": {"styleOverrides": {"root": {"boxShadow": "none", "whiteSpace": "nowrap"}}}
+    },
 }
 _THEME = {
     "light": _SHARED | {"palette": {"primary": {"main": "#2a63c0"}}},

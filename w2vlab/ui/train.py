@@ -8,7 +8,7 @@ from w2vlab.model import Word2Vec
 from w2vlab.runs import queue, workspace
 from w2vlab.storage import Run, State
 from w2vlab.ui import text
-from w2vlab.ui.controls import button
+from w2vlab.ui.controls import button, link
 from w2vlab.ui.jobs import Job
 from w2vlab.ui.progress import Curves, StatusBar, Trace, describe
 from w2vlab.ui.session import Session, run_title
@@ -39,7 +39,7 @@ class TrainView(View):
         self._train = button("Train", self.train, variant="contained", icon="play_arrow")
         self._stop = button("Stop", self._stop_run, icon="stop")
         self._resume = button("Resume", self._resume_run, visible=False)
-        self._clear = button("Hide earlier runs", self._hide_earlier, variant="text", size="small")
+        self._clear = link("Hide other runs", self._hide_earlier)
         self._status, self._curves = StatusBar(), Curves()
         self._notice, self._failure, self._footer = Notice(), Notice(), Text()
         self.layout = column(

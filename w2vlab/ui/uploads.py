@@ -6,6 +6,7 @@ from typing import Any
 import panel_material_ui as pmui
 
 from w2vlab.ui import library
+from w2vlab.ui.controls import LINK_STYLE
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice
 
@@ -34,11 +35,12 @@ def upload_button(
     widget = BoundedFileInput(
         label=label,
         uploaded_label=label,
-        description=f"Up to {library.LARGEST_UPLOAD / 1e6:,g} MB, compressed or not",
+        description=f"{label}: up to {library.LARGEST_UPLOAD / 1e6:,g} MB",
         max_file_size=library.LARGEST_UPLOAD,
         chunk_size=4_000_000,
         variant="text",
         size="small",
+        sx=LINK_STYLE,
         align="center",
         margin=(0, 6),
     )

@@ -1,10 +1,13 @@
 """What all views share: a session, polling, and plots that update in place."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import holoviews as hv
 import panel as pn
 
+from w2vlab.ui.jobs import Job
 from w2vlab.ui.session import Session
 
 _UNSEEN = object()
@@ -23,6 +26,7 @@ class View(pn.viewable.Viewer):
         super().__init__()
         self.session = session or Session()
         self._seen: dict[str, Any] = {}
+        self._fetching: set[str] = set()
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -31,6 +35,27 @@ class View(pn.viewable.Viewer):
         """Whether these values differ from those last given for this topic."""
         before, self._seen[topic] = self._seen.get(topic, _UNSEEN), values
         return bool(before != values)
+
+    def fetch(
+        self,
+        topic: str,
+        marks: Any,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[Exception], None],
+    ) -> None:
+        """Do slow work on a thread whenever `marks` change, one piece at a time for a topic.
+
+        Call it at every refresh: marks that changed in the meantime get their turn next.
+        """
+        if topic not in self._fetching and self.changed(topic, marks):
+            self._fetching.add(topic)
+
+            def then(handler: Callable[[Any], None], outcome: Any) -> None:
+                self._fetching.remove(topic)
+                handler(outcome)
+
+            self.session.in_background(work, partial(then, done), partial(then, failed))
 
     def __panel__(self) -> Any:
         self.session.show(self.refresh)
@@ -42,10 +67,11 @@ class Plot(pn.pane.HoloViews):
 
     priority = False  # Never Panel's choice for a bare plot.
 
-    def __init__(self, **params: Any) -> None:
+    def __init__(self, on_tap: Callable[[float, float], None] | None = None, **params: Any) -> None:
         defaults = {"sizing_mode": "stretch_width", "linked_axes": False, "visible": False}
         super().__init__(**defaults | params)
         self._parts: Any = None
+        self._on_tap = on_tap
 
     def show(self, plot: Any = None) -> None:  # type: ignore[override]
         """Draw a HoloViews element or overlay, or hide with None."""
@@ -57,7 +83,11 @@ class Plot(pn.pane.HoloViews):
             self._pipe.send(plot)
         else:
             self._parts, self._pipe = parts, hv.streams.Pipe(plot)
-            self.object = hv.DynamicMap(lambda data: data, streams=[self._pipe])
+            live = hv.DynamicMap(lambda data: data, streams=[self._pipe])
+            if self._on_tap:
+                self._taps = hv.streams.Tap(source=live)
+                self._taps.add_subscriber(self._on_tap)
+            self.object = live
 
 
 def column(*parts: Any, **params: Any) -> pn.Column:

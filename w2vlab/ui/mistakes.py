@@ -1,0 +1,96 @@
+"""Probe's list of wrong answers, with the scores that they add up to."""
+
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from w2vlab.embedding import Vectors
+from w2vlab.evaluation import Analogies, Score, evaluate
+from w2vlab.ui import text
+from w2vlab.ui.controls import Menu
+from w2vlab.ui.jobs import Job
+from w2vlab.ui.session import Session
+from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.text import Notice, Text, percent
+from w2vlab.ui.view import View, column, row
+
+_QUESTION = ["a", "b", "c", "expected"]
+_scores: "weakref.WeakKeyDictionary[Vectors, dict[Any, tuple[Score, pd.DataFrame]]]"
+_scores, _scoring = weakref.WeakKeyDictionary(), threading.Lock()
+
+
+class Mistakes(View):
+    """`on_pick` gets the four words of the row that is clicked."""
+
+    def __init__(self, session: Session, on_pick: Callable[[Sequence[str]], None]) -> None:
+        super().__init__(session)
+        self._vectors: Vectors | None = None
+        self._own: Analogies | None = None
+        self._wrong = pd.DataFrame(columns=["category", *_QUESTION, "answer", "rank"])
+        self._set = Menu("Scored on", lambda _: self.refresh())
+        self._category = Menu("Category", lambda _: self._list())
+        self._summary, self._notice = Text(margin=(0, 10, 4, 10)), Notice()
+        self._table = Table(titles={name: name for name in "abc"}, page_size=7)
+        self._table.on_click(lambda event: on_pick(self._table.value.iloc[event.row][_QUESTION]))
+        download = csv_button(lambda: self._wrong, "wrong-answers.csv")
+        self.layout = column(
+            Text(text.heading("Wrong answers")),
+            row(self._set.widget, self._category.widget, download),
+            *(self._summary, self._notice, self._table),
+        )
+
+    def look_at(self, vectors: Vectors | None, own: Analogies | None) -> None:
+        self._vectors, self._own = vectors, own
+
+    def refresh(self) -> None:
+        vectors, library = self._vectors, self.session.library
+        if vectors is None:
+            return
+        own = {f"This run's ({self._own.name})": self._own} if self._own else {}
+        if self.changed("own", self._own):
+            chosen = self._own or self.session.real_analogies()
+        else:
+            chosen = self._set.value
+        self._set.show(own | library.choices("analogies"), chosen)
+        source = self._set.value
+
+        def score(job: Job) -> tuple[Score, pd.DataFrame]:
+            if source in _scores.get(vectors, {}):
+                return _scores[vectors][source]
+            is_own = isinstance(source, Analogies)
+            questions = source if is_own else library.analogies(source, job.report)
+            with _scoring:  # A class that looks at one model scores it once.
+                known = _scores.setdefault(vectors, {})
+                if source not in known:
+                    result = evaluate(vectors, questions, workers=1)
+                    known[source] = result, result.wrong()
+                return known[source]
+
+        self.fetch("score", (vectors, source), score, self._show, self._fail)
+
+    def _show(self, result: tuple[Score, pd.DataFrame]) -> None:
+        score, self._wrong = result
+        self._notice.say()
+        shares = {"accuracy": score.accuracy, **score.by_group}
+        line = ", ".join(f"{name} {percent(share)}" for name, share in shares.items())
+        coverage = f"{score.answerable:,} of {score.total:,} questions are answerable."
+        if score.answerable:
+            coverage = f"{line[0].upper()}{line[1:]}. {coverage} Click a row to probe it."
+        self._summary.show(text.hint(coverage))
+        categories = {name: name for name in score.analogies.categories}
+        self._category.show({"All categories": None} | categories, self._category.value)
+        self._list()
+
+    def _fail(self, error: Exception) -> None:
+        self._summary.show()
+        self._table.visible = False
+        self._notice.fail(error)
+
+    def _list(self) -> None:
+        wrong, category = self._wrong, self._category.value
+        shown = wrong[wrong["category"] == category] if category else wrong
+        self._table.show(shown.drop(columns="category"))
+        self._table.visible = not shown.empty
