@@ -21,7 +21,7 @@ def home(*parts: str) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same ending, which becomes `path` only if the block ends well."""
+    """Yield a scratch path with the same ending. It becomes `path` if the block ends well."""
     scratch = path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         yield scratch

@@ -75,12 +75,13 @@ def _carried_over(
     here, there = np.array(shared).T
     weights = Trainer(corpus, settings).weights
     weights.inputs[here] = origin.vectors.matrix[there]
-    tree = settings.objective == "hierarchical_softmax"
-    if origin.outputs is not None and not tree and origin.tree_of is None:
-        weights.outputs[here] = origin.outputs[there]
-    elif origin.outputs is not None and tree and origin.tree_of == corpus.fingerprint:
-        if origin.outputs.shape == weights.outputs.shape:  # The same words make the same tree.
-            weights.outputs[:] = origin.outputs
+    if origin.outputs is not None:
+        if settings.objective == "hierarchical_softmax":
+            # The same text and the same number of words make the same tree.
+            if (origin.tree_of, len(origin.vectors)) == (corpus.fingerprint, len(words)):
+                weights.outputs[:] = origin.outputs
+        elif origin.tree_of is None:
+            weights.outputs[here] = origin.outputs[there]
     return Checkpoint(
         Vectors(words, weights.inputs, corpus.tokenizer), {"outputs": weights.outputs}
     )

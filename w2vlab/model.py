@@ -95,7 +95,7 @@ class Word2Vec(Settings):
         return self
 
     def start(self, corpus: Any, analogies: AnalogySource | None = None, **options: Any) -> Self:
-        """`fit` in the background. Bad input is refused here; a later failure is raised by `wait`."""
+        """`fit` in the background. Bad input is refused here, and `wait` raises a later failure."""
         corpus = self.prepare(corpus, analogies, **options)
 
         def train() -> None:

@@ -30,6 +30,7 @@ def flags_for(settings: type[param.Parameterized], group: str, sized: tuple[str,
     flags = dataclasses.make_dataclass(
         f"{settings.__name__}Flags", fields, frozen=True, kw_only=True
     )
+    flags.__module__ = __name__  # cyclopts takes a class in the module `types` for a built-in.
     return Parameter(name="*", group=group)(flags)
 
 

@@ -70,7 +70,7 @@ def sweep(
         return
     with _resumable():
         run = work_through(plan, scheduler, out, name, overwrite, progress=True)
-    _show_sweep(run, as_json)
+    show_sweep(run, as_json)
 
 
 def reproduce(
@@ -140,7 +140,7 @@ def _show_cost(plan: Plan, scheduler: str | None, as_json: bool) -> None:
     show(as_json, asdict(cost), cost.describe(locally=scheduler is None))
 
 
-def _show_sweep(run: Run, as_json: bool) -> None:
+def show_sweep(run: Run, as_json: bool) -> None:
     runs, status, varied = sweep_table(run), run.state().status, varied_settings(run) or ["seed"]
     summary = runs[varied].drop_duplicates()
     for measure in MEASURES:

@@ -9,6 +9,7 @@ from pathlib import Path
 from w2vlab import inspection
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
 from w2vlab.cli.output import Json, show, table
+from w2vlab.cli.sweeping import show_sweep
 from w2vlab.model import Word2Vec
 from w2vlab.runs import jobs, workspace
 from w2vlab.storage import Run, history_table
@@ -94,8 +95,12 @@ def resume(
         workers: Threads to train with.
     """
     run = Run(folder)
+    if run.description.kind == "sweep":
+        jobs.carry_on(run, progress=True)
+        show_sweep(run, as_json)
+        return
     if run.description.kind != "training":
-        _work_on(run, lambda: jobs.carry_on(run, progress=True), as_json)
+        _work_on(run, lambda: jobs.carry_on(run), as_json)
         return
     model = Word2Vec.load(folder)
     if workers is not None:

@@ -16,7 +16,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from w2vlab.compiled.jit import bare_inlined
 
 LANES = 16
-VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INT32, LANES)
 _LANE_NUMBERS = ir.Constant(_INTEGERS, list(range(LANES)))
@@ -33,30 +33,26 @@ lanes = LanesType()
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)
 
 
-def emitting(signature: Any, emit: Callable[..., Any]) -> Any:
+def _emitting(signature: Any, emit: Callable[..., Any]) -> Any:
     """What an intrinsic returns, given `emit(builder, *arguments)`."""
     return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
 
 
-def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def _emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def emit_splat(builder: Any, scalar: Any) -> Any:
+def _emit_splat(builder: Any, scalar: Any) -> Any:
     empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
     first = builder.insert_element(empty, scalar, _INT32(0))
     return builder.shuffle_vector(first, empty, ir.Constant(_INTEGERS, None))
 
 
-def emit_fma(builder: Any, left: Any, right: Any, addend: Any) -> Any:
-    return emit_call(builder, "llvm.fmuladd.v16f32", VECTOR, left, right, addend)
-
-
-def emit_total(builder: Any, vector: Any) -> Any:
+def _emit_total(builder: Any, vector: Any) -> Any:
     for distance in (8, 4, 2, 1):
         partners = ir.Constant(_INTEGERS, [lane ^ distance for lane in range(LANES)])
         vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, partners))
@@ -67,7 +63,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, start = signature.args[0], arguments[0]
     if isinstance(kind, types.Array):
         start = context.make_array(kind)(context, builder, start).data
-    return builder.bitcast(builder.gep(start, [arguments[1]]), VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(start, [arguments[1]]), _VECTOR.as_pointer())
 
 
 @intrinsic(prefer_literal=True)
@@ -88,8 +84,10 @@ def prefetch(_: Any, array: Any, start: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         line = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
-        for_reading, keep_close, is_data = _INT32(0), _INT32(3), _INT32(1)
-        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), line, for_reading, keep_close, is_data)
+        for_writing, keep_close, is_data = _INT32(1), _INT32(3), _INT32(1)
+        _emit_call(
+            builder, "llvm.prefetch.p0", ir.VoidType(), line, for_writing, keep_close, is_data
+        )
 
     return types.none(array, types.intp), generate
 
@@ -116,14 +114,14 @@ def store(_: Any, array: Any, start: Any, values: Any) -> Any:
 def splat(_: Any, value: Any) -> Any:
     """A number in every lane. Lanes pass through as they are."""
     if value == lanes:
-        return emitting(lanes(lanes), lambda builder, vector: vector)
-    return emitting(lanes(types.float32), emit_splat)
+        return _emitting(lanes(lanes), lambda builder, vector: vector)
+    return _emitting(lanes(types.float32), _emit_splat)
 
 
 @intrinsic
 def total(_: Any, values: Any) -> Any:
     """The sum of the lanes."""
-    return emitting(types.float32(lanes), emit_total)
+    return _emitting(types.float32(lanes), _emit_total)
 
 
 @intrinsic
@@ -134,22 +132,22 @@ def fold(_: Any, left: Any, right: Any) -> Any:
         picks = (ir.Constant(_INTEGERS, list(range(first, 2 * LANES, 2))) for first in (0, 1))
         return builder.fadd(*(builder.shuffle_vector(*both, pick) for pick in picks))
 
-    return emitting(lanes(lanes, lanes), emit)
+    return _emitting(lanes(lanes, lanes), emit)
 
 
 @intrinsic
 def lane(_: Any, values: Any, index: Any) -> Any:
-    return emitting(
+    return _emitting(
         types.float32(lanes, types.int32), lambda builder, *both: builder.extract_element(*both)
     )
 
 
 def _by_lane_number(comparison: str) -> Any:
     def emit(builder: Any, index: Any, chosen: Any, other: Any) -> Any:
-        mask = builder.icmp_signed(comparison, _LANE_NUMBERS, emit_splat(builder, index))
+        mask = builder.icmp_signed(comparison, _LANE_NUMBERS, _emit_splat(builder, index))
         return builder.select(mask, chosen, other)
 
-    return emitting(lanes(types.int32, lanes, lanes), emit)
+    return _emitting(lanes(types.int32, lanes, lanes), emit)
 
 
 @intrinsic
@@ -171,7 +169,7 @@ def where_greater(_: Any, left: Any, right: Any, chosen: Any, other: Any) -> Any
     def emit(builder: Any, left: Any, right: Any, chosen: Any, other: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", left, right), chosen, other)
 
-    return emitting(lanes(lanes, lanes, lanes, lanes), emit)
+    return _emitting(lanes(lanes, lanes, lanes, lanes), emit)
 
 
 @intrinsic
@@ -179,10 +177,10 @@ def _power_of_two(_: Any, rounded: Any) -> Any:
     """2**k, given k + `_ROUNDER`, whose low bits spell k."""
 
     def emit(builder: Any, vector: Any) -> Any:
-        biased = builder.add(builder.bitcast(vector, _INTEGERS), emit_splat(builder, _INT32(127)))
-        return builder.bitcast(builder.shl(biased, emit_splat(builder, _INT32(23))), VECTOR)
+        biased = builder.add(builder.bitcast(vector, _INTEGERS), _emit_splat(builder, _INT32(127)))
+        return builder.bitcast(builder.shl(biased, _emit_splat(builder, _INT32(23))), _VECTOR)
 
-    return emitting(lanes(lanes), emit)
+    return _emitting(lanes(lanes), emit)
 
 
 def _define_operator(function: Any, instruction: str) -> None:
@@ -197,7 +195,7 @@ def _define_operator(function: Any, instruction: str) -> None:
         vectors = [
             value
             if kind == lanes
-            else emit_splat(builder, context.cast(builder, value, kind, types.float32))
+            else _emit_splat(builder, context.cast(builder, value, kind, types.float32))
             for value, kind in zip(arguments, signature.args, strict=True)
         ]
         return getattr(builder, instruction)(*vectors, flags=["contract"])

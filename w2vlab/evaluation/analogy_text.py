@@ -44,6 +44,9 @@ def parse(text: str, source: str) -> Parsed:
     rows = list(read_rows(text, source))
     header = None
     for position, row in enumerate(rows[:HEADER_DEPTH]):
+        # In the Google format, a row of headings would be a question like any other.
+        if _category(rows[0]) and row.delimiter(4) == " ":
+            continue
         if header := _header(row):
             # What stands above a header is a title, unless it opens a category.
             rows = [above for above in rows[:position] if _category(above)] + [

@@ -58,7 +58,7 @@ class CorpusRecord:
         return self.verified(Corpus.load(**self.source))
 
     def reload(self, given: Any = None) -> Corpus:
-        """The corpus to train on: `given`, or else its file as that is now. It must be unchanged."""
+        """The corpus to train on: `given`, or its file as that is now. It must be unchanged."""
         if given is not None:
             options = {key: value for key, value in (self.source or {}).items() if key != "source"}
             from_file = isinstance(given, str | Path)

@@ -4,11 +4,11 @@ Every lane plans a batch. Then the lanes take turns at the classes of output row
 different one. No row is ever in two threads' hands, so the result is the same on any number.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.jit import bare_inlined, bare_kernel
 from w2vlab.compiled.rows import add_scaled, clear_rows, prefetch_row
 from w2vlab.compiled.threads import wait_for_all
 from w2vlab.training.objectives import SOFTMAX, Objective, plan_steps
@@ -36,17 +36,22 @@ class Work(NamedTuple):
     lanes: np.ndarray
     threads: int
     barrier: np.ndarray
+    outputs_stay: bool  # Whether a thread keeps to one class of outputs, rather than to its lane.
     batch: int  # Centres that a lane plans at once.
     input_classes: np.ndarray
     reaches: np.ndarray  # An alias table of window sizes.
-    chosen: np.ndarray  # [lane]: for each centre of a batch, its position, or in CBOW its context's size.
+    chosen: (
+        np.ndarray
+    )  # [lane]: for each centre of a batch, its position, or in CBOW its context's size.
     pairs: np.ndarray  # [lane]: what each input should predict.
     plan: Plan
     contexts: Plan  # CBOW: terms that join each hidden row to its context words. No steps.
 
 
 @bare_kernel
-def train_skipgram(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
+def train_skipgram(
+    thread: int, text: Text, objective: Objective, network: Network, work: Work
+) -> None:
     """A lane owns one class of centres, whose rows it moves in place."""
     mine = range(thread, len(work.lanes), work.threads)
     finished = not _read(thread, text, work, False)
@@ -134,15 +139,23 @@ def cbow_pairs(lane: int, text: Text, work: Work) -> np.uint64:
 
 
 @bare_kernel
-def take_turns(thread: int, kind: int, inputs: np.ndarray, changes: np.ndarray, network: Network, work: Work) -> None:
+def take_turns(
+    thread: int, kind: int, inputs: np.ndarray, changes: np.ndarray, network: Network, work: Work
+) -> None:
     """Take the planned steps. In each turn, every lane has one class of outputs to itself."""
     classes, plan = len(work.lanes), work.plan
     for turn in range(classes):
         if turn:
             wait_for_all(work.barrier)
-        for lane in range(thread, classes, work.threads):
-            index, starts = (lane + turn) % classes, plan.class_starts[lane]
-            terms, steps = plan.terms[lane], plan.steps[lane, starts[index] : starts[index + 1] + ONE]
+        for mine in range(thread, classes, work.threads):
+            # A thread's own lane comes last, so that it can plan the next batch without waiting.
+            other = (mine + turn + 1) % classes
+            lane, index = (other, mine) if work.outputs_stay else (mine, other)
+            starts = plan.class_starts[lane]
+            terms, steps = (
+                plan.terms[lane],
+                plan.steps[lane, starts[index] : starts[index + 1] + ONE],
+            )
             spare = len(changes) - 1 - lane
             layers = Layers(inputs, changes, network.outputs, network.alpha, network.locked, spare)
             if kind == SOFTMAX:

@@ -4,20 +4,24 @@ import numpy as np
 
 from w2vlab.compiled.jit import bare_kernel
 
+# Light rows are dealt in blocks: a CPU reads on past a row's end, into another thread's row.
+_LONGEST_BLOCK, _ROWS_PER_DOUBLING = 64, 256
+
 
 def deal(classes: int, loads: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A random class for each row. Each column of `loads` is spread evenly over the classes."""
-    dealt = np.zeros(len(loads), np.uint8)
-    if classes > 1:
-        shares = np.ascontiguousarray(loads / loads.sum(axis=0))
-        totals = np.zeros((classes, shares.shape[1]))
-        _deal(shares, random.random((len(loads), classes), np.float32), totals, dealt)
-    return dealt
+    rows = np.arange(len(loads))
+    sizes = np.minimum(2 ** np.log2(1 + rows // _ROWS_PER_DOUBLING).astype(int), _LONGEST_BLOCK)
+    starts = np.flatnonzero(rows % sizes == 0)
+    shares = np.ascontiguousarray(np.add.reduceat(loads, starts) / loads.sum(axis=0))
+    dealt, totals = np.zeros(len(starts), np.uint8), np.zeros((classes, shares.shape[1]))
+    _deal(shares, random.random((len(starts), classes)), totals, dealt)
+    return np.repeat(dealt, np.diff(starts, append=len(rows)))
 
 
 @bare_kernel
 def _deal(shares: np.ndarray, luck: np.ndarray, totals: np.ndarray, dealt: np.ndarray) -> None:
-    """Heavy rows come first. Each joins the emptiest class, give or take twice its own weight."""
+    """Heavy blocks come first. Each joins the emptiest class, give or take twice its own weight."""
     for index in range(len(shares)):
         lowest = np.inf
         for candidate in range(len(totals)):

@@ -3,12 +3,11 @@
 Pairs come in as terms of weight 1. A `source` holds the lane's random state.
 """
 
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.jit import bare_inlined, bare_kernel
 from w2vlab.compiled.rows import MOST_ROWS
 from w2vlab.training.huffman import HuffmanPaths
 from w2vlab.training.plan import ONE, Plan, cut_into_steps, put, sort_by_class
@@ -16,7 +15,6 @@ from w2vlab.training.sampling import draw, draw_negative
 
 SHARED_NEGATIVES, FRESH_NEGATIVES, HUFFMAN_PATH, SOFTMAX = range(4)
 MOST_MERGED = 3  # Pairs of one input that may meet their shared negatives in one step.
-MOST_PAIRS_PER_DRAW = int(os.environ.get("SHARE", 15))
 # Steps take turns at several draws, so that one centre does not meet the same negatives twice.
 DRAWS_IN_ROTATION = 4
 # A draw's record: the pairs it has served, the pairs and steps of its first use, its negatives.
@@ -31,6 +29,7 @@ class Objective(NamedTuple):
     noise_starts: np.ndarray
     draws: np.ndarray  # [lane, turn]: the records of the shared draws in use.
     most_merged: int
+    uses_per_draw: int
     paths: HuffmanPaths
 
 
@@ -80,11 +79,17 @@ def _along_paths(pairs: Any, paths: HuffmanPaths, terms: Any) -> np.uint64:
 
 @bare_inlined
 def _share_negatives(
-    pairs: Any, objective: Objective, source: Any, draws: np.ndarray, terms: Any, steps: Any, starts: np.ndarray
+    pairs: Any,
+    objective: Objective,
+    source: Any,
+    draws: np.ndarray,
+    terms: Any,
+    steps: Any,
+    starts: np.ndarray,
 ) -> None:
     """Each n pairs of one input, and N negatives from their targets' class with weight n."""
     count, step = np.uint64(0), np.uint64(0)
-    uses_per_round = DRAWS_IN_ROTATION * (MOST_PAIRS_PER_DRAW // objective.most_merged)
+    uses_per_round = DRAWS_IN_ROTATION * objective.uses_per_draw
     for index in range(len(objective.noise_starts) - 1):
         place, end, uses = starts[index], starts[index + 1], 0
         noise = objective.noise[objective.noise_starts[index] : objective.noise_starts[index + 1]]
@@ -98,7 +103,9 @@ def _share_negatives(
                     negatives[number] = draw(source, noise, 0, len(noise))
 
             first_term, first_step = count, step
-            merged, count = _merged_terms(pairs, place, end, objective.most_merged, negatives, noise, source, terms, count)
+            merged, count = _merged_terms(
+                pairs, place, end, objective.most_merged, negatives, noise, source, terms, count
+            )
             place += np.uint64(merged)
             while first_term < count:
                 steps[step].start, steps[step].negative_share = first_term, 0.0
@@ -120,7 +127,15 @@ def _share_negatives(
 
 @bare_inlined
 def _merged_terms(
-    pairs: Any, place: np.uint64, end: np.uint64, most: int, negatives: np.ndarray, noise: Any, source: Any, terms: Any, count: np.uint64
+    pairs: Any,
+    place: np.uint64,
+    end: np.uint64,
+    most: int,
+    negatives: np.ndarray,
+    noise: Any,
+    source: Any,
+    terms: Any,
+    count: np.uint64,
 ) -> tuple[int, np.uint64]:
     """Write the terms of up to MOST_MERGED pairs. Returns how many, and the new count of terms."""
     first, second, third = pairs[place], pairs[place + ONE], pairs[place + ONE + ONE]
@@ -132,7 +147,11 @@ def _merged_terms(
     put(terms, put(terms, put(terms, count, row, one, 1.0), row, two, 1.0), row, three, 1.0)
     count += np.uint64(merged)
     for negative in negatives:
-        clashes = (negative == one) + (with_second & (negative == two)) + (with_third & (negative == three))
+        clashes = (
+            (negative == one)
+            + (with_second & (negative == two))
+            + (with_third & (negative == three))
+        )
         if clashes < merged:
             count = put(terms, count, row, negative, clashes - merged)
         if clashes:  # Pairs whose own positive was drawn get another negative.

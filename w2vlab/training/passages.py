@@ -35,7 +35,13 @@ class Text(NamedTuple):
 
 
 def new_text(
-    ids: np.ndarray, validation: float, keep: np.ndarray, center: np.ndarray, window: int, length: int, lanes: int
+    ids: np.ndarray,
+    validation: float,
+    keep: np.ndarray,
+    center: np.ndarray,
+    window: int,
+    length: int,
+    lanes: int,
 ) -> Text:
     """For passages of about `length` ids. What is held out depends on the text and share alone."""
     fewest, most = _STRETCH_COUNTS
@@ -57,7 +63,9 @@ def new_text(
     )
 
 
-def passages(text: Text, held_out: bool, random: np.random.Generator) -> Iterator[tuple[Text, float, float]]:
+def passages(
+    text: Text, held_out: bool, random: np.random.Generator
+) -> Iterator[tuple[Text, float, float]]:
     """The text set to each passage in turn, with the share of the epoch done before and after."""
     starts = np.arange(0, len(text.ids), text.span)
     starts = random.permutation(starts[text.held_out[starts // text.stretch] == held_out])
@@ -99,7 +107,9 @@ def read_passage(text: Text, lanes: Any, lane: int) -> None:
 
 
 @bare_inlined
-def _read_context(source: Any, text: Text, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64) -> np.uint64:
+def _read_context(
+    source: Any, text: Text, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64
+) -> np.uint64:
     """Append up to a window of kept words beyond `edge`, from its own part of the text."""
     full, position = kept + np.uint64(text.window), edge + direction
     while (

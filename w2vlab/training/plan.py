@@ -50,7 +50,12 @@ def by_lane(lanes: int, capacity: int, kind: Any) -> np.ndarray:
 
 def empty_plan(classes: int, terms: int) -> Plan:
     starts = by_lane(classes, classes + 1, np.uint64)
-    return Plan(by_lane(classes, terms, TERM), by_lane(classes, terms, STEP), starts, by_lane(classes, terms, TERM))
+    return Plan(
+        by_lane(classes, terms, TERM),
+        by_lane(classes, terms, STEP),
+        starts,
+        by_lane(classes, terms, TERM),
+    )
 
 
 @bare_inlined
@@ -62,7 +67,9 @@ def put(terms: Any, place: np.uint64, input_row: int, target: int, weight: float
 
 
 @bare
-def sort_by_class(terms: Any, class_of: np.ndarray, classes: int, into: Any, starts: np.ndarray) -> None:
+def sort_by_class(
+    terms: Any, class_of: np.ndarray, classes: int, into: Any, starts: np.ndarray
+) -> None:
     """Group terms by their target's class, keeping their order. `starts` gets the boundaries."""
     if classes <= _FEW_CLASSES:
         # A pass for each class is quicker than cursors that each wait on their own last update.

@@ -1,7 +1,5 @@
 """Turns counts and settings into the tables and the working space that the kernels draw from."""
 
-import os
-
 import numpy as np
 
 from w2vlab.compiled.threads import new_barrier
@@ -16,15 +14,23 @@ from w2vlab.training.plan import LANE, MARGIN, TERM, by_lane, empty_plan
 from w2vlab.training.sampling import alias_table
 from w2vlab.training.settings import Settings
 
-_TERMS_IN_A_TURN = int(os.environ.get("TERMS", 40_000))  # At most. Fewer waste time at barriers, and more spill from the cache.
-_CBOW_BATCHES = 32, int(os.environ.get("CB", 256))  # A lane's centres: fewer are not worth a thread.
-_CBOW_STALENESS = float(os.environ.get("STALE", 0.25))
-_LARGEST_MERGED_RATE = float(os.environ.get("MRATE", 0.1))
+_TERMS_IN_A_TURN = 40_000  # Room. Less wastes time at barriers, and more spills from the cache.
+_CBOW_BATCHES = 32, 256  # A lane's centres: fewer are not worth a thread.
+_CBOW_STALENESS = 0.25
+_LARGEST_MERGED_RATE = 0.1
+_LARGEST_RATE_PER_DRAW, _MOST_PAIRS_PER_DRAW = 0.38, 15
 
 
-def most_merged(alpha: float) -> int:
-    """Merging n pairs makes a negative's step n times as long, so a high η merges fewer."""
-    return max(int(min(_LARGEST_MERGED_RATE / alpha, MOST_MERGED)), 1) if alpha else MOST_MERGED
+def at_rate(objective: Objective, alpha: float) -> Objective:
+    """Share negatives as far as this learning rate allows. A very high one shares none.
+
+    Merging n pairs makes a negative's step n times as long. And each use of a draw pushes it
+    away, so that it resists the later pairs less than fresh negatives would.
+    """
+    rate = max(alpha, 1e-9)
+    merged = int(np.clip(_LARGEST_MERGED_RATE / rate, 1, MOST_MERGED))
+    pairs = int(np.clip(_LARGEST_RATE_PER_DRAW / rate, merged, _MOST_PAIRS_PER_DRAW))
+    return objective._replace(most_merged=merged, uses_per_draw=pairs // merged)
 
 
 class Sampler:
@@ -93,6 +99,8 @@ class Sampler:
             lanes=np.zeros(classes, LANE),
             threads=threads,
             barrier=new_barrier(threads),
+            # Whichever side has more rows in a step should stay in one core's cache.
+            outputs_stay=not self._cbow and self._kind != objectives.SHARED_NEGATIVES,
             batch=batch,
             input_classes=np.zeros(len(self._noise), np.uint8),
             reaches=alias_table(np.arange(1, settings.window + 1), -np.diff(by_distance, append=0)),
@@ -121,6 +129,7 @@ class Sampler:
             noise_starts=np.cumsum([0, *map(len, groups)]),
             draws=np.zeros((self.classes, objectives.DRAWS_IN_ROTATION, record), np.int32),
             most_merged=1,
+            uses_per_draw=1,
             paths=self._paths,
         )
 

@@ -83,7 +83,13 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 @bare_inlined
 def draw_context(
-    source: Any, reaches: Any, tokens: np.ndarray, center: int, row: int, terms: Any, count: np.uint64
+    source: Any,
+    reaches: Any,
+    tokens: np.ndarray,
+    center: int,
+    row: int,
+    terms: Any,
+    count: np.uint64,
 ) -> np.uint64:
     """Add a term from `row` to each word of a window, which ends where the sentence does."""
     left, right = np.uint64(center - 1), np.uint64(center + 1)

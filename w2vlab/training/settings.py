@@ -79,7 +79,7 @@ class Settings(CheckedSettings):
         "the whole vocabulary.",
     )
     alpha = param.Number(
-        default=0.075,
+        default=0.05,
         bounds=(0, None),
         inclusive_bounds=(False, True),
         softbounds=(0.001, 0.5),

@@ -10,8 +10,7 @@ from w2vlab.compiled.jit import bare, bare_inlined
 from w2vlab.compiled.rows import MOST_ROWS, add_scaled, clear_rows, dots, exchange
 from w2vlab.compiled.simd import LANES, on_stack, splat, where_greater
 
-import os
-_TERMS_AHEAD, _STEPS_AHEAD = int(os.environ.get("AHEAD", 24)), 3  # How early a row is prefetched.
+_TERMS_AHEAD, _STEPS_AHEAD = 24, 3  # How early a row is prefetched.
 _MOST_UPCOMING = MOST_ROWS + 1
 
 
@@ -66,7 +65,10 @@ def _logistic_step(size: int, terms: Any, steps: Any, index: int, layers: Layers
     weights = splat(0.0)
     for slot in range(size):
         term = terms[np.uint64(min(step.start + slot, end - 1))]
-        rows[slot], weights = term.target * width, simd.where_lane(slot, splat(term.weight), weights)
+        rows[slot], weights = (
+            term.target * width,
+            simd.where_lane(slot, splat(term.weight), weights),
+        )
         upcoming[slot] = terms[np.uint64(step.start + slot + _TERMS_AHEAD)].target * width
     weights = simd.where_first(end - step.start, weights, splat(0.0))
     later = steps[np.uint64(min(index + _STEPS_AHEAD, len(steps) - 1))]
@@ -75,7 +77,9 @@ def _logistic_step(size: int, terms: Any, steps: Any, index: int, layers: Layers
     hidden = terms[np.uint64(step.start)].input * width
     losses, pulls = logistic_terms(dots(size, inputs, hidden, outputs, rows), weights)
     changed = layers.spare * width if layers.locked else hidden
-    exchange(size, pulls * layers.alpha, inputs, hidden, outputs, rows, layers.changes, changed, upcoming)
+    exchange(
+        size, pulls * layers.alpha, inputs, hidden, outputs, rows, layers.changes, changed, upcoming
+    )
     counted = where_greater(weights, splat(0.0), splat(1.0), splat(step.negative_share))
     return simd.total(losses * counted)
 
@@ -116,7 +120,17 @@ def softmax_steps(terms: Any, steps: Any, layers: Layers, scores: np.ndarray) ->
             _consecutive(upcoming, first + 2 * MOST_ROWS, outputs)
             upcoming[MOST_ROWS] = hidden
             pulls = simd.load(scores, first) * scale
-            exchange(MOST_ROWS, pulls, inputs, hidden, outputs, rows, changes, layers.spare * width, upcoming)
+            exchange(
+                MOST_ROWS,
+                pulls,
+                inputs,
+                hidden,
+                outputs,
+                rows,
+                changes,
+                layers.spare * width,
+                upcoming,
+            )
         if not layers.locked:
             add_scaled(changes, targets[0].input, 1.0, changes, layers.spare)
     return loss

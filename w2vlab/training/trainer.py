@@ -16,7 +16,7 @@ from w2vlab.text import Corpus
 from w2vlab.training.architectures import Network, train_cbow, train_skipgram
 from w2vlab.training.objectives import Objective
 from w2vlab.training.passages import Text, passages
-from w2vlab.training.sampler import Sampler, most_merged
+from w2vlab.training.sampler import Sampler, at_rate
 from w2vlab.training.schedules import learning_rate
 from w2vlab.training.settings import Settings
 from w2vlab.training.workload import check_workload, nothing_to_train
@@ -135,7 +135,7 @@ class Trainer:
                 self._on_all_threads(
                     pool,
                     passage,
-                    objective._replace(most_merged=most_merged(alpha)),
+                    at_rate(objective, alpha),
                     self._network._replace(alpha=alpha),
                 )
                 if not np.isfinite(lanes["loss"].sum()):

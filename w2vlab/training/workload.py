@@ -48,10 +48,10 @@ def estimate_workload(corpus: Corpus, settings: Settings) -> Workload:
     elif settings.objective == "hierarchical_softmax":
         terms = predictions * np.log2(max(words, 2)) * 0.8
     else:
-        terms = predictions * (1 + settings.negative) * (0.5 if settings.shared_negatives else 1)
+        terms = predictions * (1 + settings.negative) * (0.55 if settings.shared_negatives else 1.1)
     if settings.architecture == "cbow":
         terms += pairs
-    thread_seconds = float(terms * (5 + 0.06 * settings.vector_size) + 2 * tokens) * 1e-9
+    thread_seconds = float(terms * (6 + 0.08 * settings.vector_size) + 2 * tokens) * 1e-9
     threads = 1 if settings.objective == "softmax" else min(settings.workers, settings.word_classes)
     return Workload(
         vocabulary=words,
