@@ -4,14 +4,22 @@ import importlib
 from typing import Any
 
 _HOMES = {
+    "ClassroomView": "classroom",
+    "CompareView": "explore",
     "CorpusView": "corpus",
     "Dashboard": "app",
+    "ExploreView": "explore",
     "FinetuneView": "finetune",
+    "MapView": "explore",
     "ProbeView": "probe",
+    "ReplayView": "explore",
     "RunsView": "runs",
     "SweepsView": "sweeps",
     "TrainView": "train",
     "TrainingView": "train",
+    "TrustView": "explore",
+    "WhyView": "explore",
+    "classroom_page": "classroom",
 }
 __all__ = list(_HOMES)
 
