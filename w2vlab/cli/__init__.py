@@ -20,6 +20,7 @@ _COMMANDS = {
     "similar": "querying",
     "analogy": "querying",
     "export": "querying",
+    "report": "reporting",
     "sweep": "sweeping",
     "reproduce": "sweeping",
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -16,22 +17,37 @@ if TYPE_CHECKING:
 
 MOST_PINS = 50
 _NEIGHBOURS = 10
+_BETWEEN = re.compile(r"[,;\n，；、]")
 
 
 def parse_pins(pins: str | Iterable[str | Sequence[str]], vocabulary: Vectors) -> list[list[str]]:
-    """Each pin as one word or the four of an analogy, spelled as in the vocabulary."""
+    """Each pin as one word or the four of an analogy, spelled as in the vocabulary.
+
+    One string may list several, with commas or line breaks between them.
+    """
+    if isinstance(pins, str):
+        pins = [pins] if pins in vocabulary else filter(None, map(str.strip, _BETWEEN.split(pins)))
     parsed = []
-    for pin in [pins] if isinstance(pins, str) else pins:
+    for pin in pins:
         words = ([pin] if pin in vocabulary else pin.split()) if isinstance(pin, str) else pin
         if len(words) not in (1, 4):
             raise InputError(
                 f"{pin!r} cannot be followed. Give one word, or the four of an analogy: "
-                "'man woman king queen'."
+                "'man woman king queen'. Put commas between pins."
             )
-        parsed.append([vocabulary.words[vocabulary.index(word)] for word in words])
+        try:
+            spelled = [vocabulary.words[vocabulary.index(word)] for word in words]
+        except InputError as error:
+            raise InputError(f"A pinned word cannot be followed. {error}") from error
+        if spelled not in parsed:
+            parsed.append(spelled)
     if len(parsed) > MOST_PINS:
         raise InputError(f"A run can follow {MOST_PINS} words and analogies, not {len(parsed)}.")
     return parsed
+
+
+def pin_label(pin: Sequence[str]) -> str:
+    return "{} : {} = {} : {}".format(*pin) if len(pin) == 4 else pin[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +95,7 @@ class Trail:
     def ranks(self) -> pd.DataFrame:
         """Columns: epoch, analogy, rank (of the expected word) and answer (the word that won)."""
         return self._by_epoch(
-            {"analogy": [f"{a} : {b} = {c} : {d}" for a, b, c, d in self._questions]},
+            {"analogy": list(map(pin_label, self._questions))},
             rank=self.arrays["ranks"].ravel(),
             answer=[self.vocabulary[row] for row in self.arrays["answers"].ravel()],
         )
@@ -88,7 +104,9 @@ class Trail:
     def places(self) -> pd.DataFrame:
         """Columns: epoch, word, x, y. One projection, fitted to the last epoch, serves them all."""
         unit = self.arrays["unit"]
-        x, y = Projection.fit(unit[-1]).apply(unit.reshape(-1, unit.shape[2])).T
+        everything = unit.reshape(-1, unit.shape[2])
+        # One or two places span no plane, so their whole paths choose it.
+        x, y = Projection.fit(unit[-1] if unit.shape[1] > 2 else everything).apply(everything).T
         return self._by_epoch({"word": self.words}, x=x, y=y)
 
     @property

@@ -20,6 +20,7 @@ _HOMES = {
     "TrustView": "explore",
     "WhyView": "explore",
     "classroom_page": "classroom",
+    "setup_notebook": "classroom.jupyter",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,163 @@
+"""Words laid out in a plane: by PCA, by t-SNE, or along two axes that pairs of words define."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from w2vlab.embedding.projection import Projection
+from w2vlab.embedding.vectors import Vectors, require_count, unit_rows
+from w2vlab.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+METHODS = ("pca", "tsne", "axes")
+MOST_FOR_TSNE = 20_000
+_FEWEST_FOR_TSNE = 5
+_EXAGGERATED_STEPS, _PLAIN_STEPS, _STEPS_BETWEEN_REPORTS = 125, 375, 25
+_MOST_FOR_BARNES_HUT = 4000  # Interpolation costs more for few points, and less for many.
+
+
+@dataclass(frozen=True, eq=False)
+class WordMap:
+    """Some rows of `vectors`, each with a place."""
+
+    vectors: Vectors
+    rows: np.ndarray
+    places: np.ndarray
+    method: str
+    axis_labels: tuple[str, str]
+    around: str | None = None
+
+    def table(self, word: str | None = None) -> pd.DataFrame:
+        """Columns: word, rank (by frequency), x, y, and cosine with `word` or else `around`.
+
+        The cosines are those of the whole vectors, whatever the map makes of them.
+        """
+        import pandas as pd
+
+        words, (x, y) = self.vectors.words, self.places.T
+        names = [words[row] for row in self.rows]
+        table = pd.DataFrame({"word": names, "rank": self.rows + 1, "x": x, "y": y})
+        if word := word or self.around:
+            table["cosine"] = _cosines(self.vectors, word)[self.rows].astype(float)
+        return table
+
+    def nearest(self, word: str, topn: int = 10) -> pd.DataFrame:
+        """The rows of `table` that are nearest to a word, which need not be on the map itself."""
+        others = self.table(word)[self.rows != self.vectors.index(word)]
+        return others.nlargest(topn, "cosine")
+
+    def __repr__(self) -> str:
+        around = f" around {self.around!r}" if self.around else ""
+        return f"<WordMap of {len(self.rows):,} words{around}, by {self.method}>"
+
+
+def word_map(
+    vectors: Vectors,
+    words: int | Iterable[str] = 1000,
+    *,
+    around: str | None = None,
+    method: str | None = None,
+    axes: Sequence[Sequence[str]] | None = None,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+) -> WordMap:
+    """Map these words, or this many: the most frequent, or those nearest to the word `around`.
+
+    method: "pca" (the default), "tsne", or "axes" (the default if `axes` is given).
+    axes: two pairs, such as [("he", "she"), ("good", "bad")]. A word's x is then its cosine with
+        she − he, and its y that with bad − good.
+    progress: called with the share of t-SNE that is done. An exception from it stops the work.
+    """
+    method = method or ("pca" if axes is None else "axes")
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Use {' or '.join(map(repr, METHODS))}.")
+    if axes is not None and method != "axes":
+        raise InputError(f"A map by {method} finds its own axes. Leave out `axes` or `method`.")
+    around = vectors.words[vectors.index(around)] if around is not None else None
+    rows = _chosen_rows(vectors, words, around)
+    if method == "axes":
+        places, labels = _along_axes(vectors, rows, axes)
+    elif method == "tsne":
+        places, labels = _tsne(vectors.unit[rows], seed, progress), ("", "")
+    else:
+        projection = Projection.fit(vectors.unit[rows])
+        places = projection.apply(vectors.unit[rows])
+        first, second = (f"{share:.1%} of the variance" for share in projection.explained)
+        labels = f"First component, {first}", f"Second component, {second}"
+    return WordMap(vectors, rows, places, method, labels, around)
+
+
+def _cosines(vectors: Vectors, word: str, away_from: str | None = None) -> np.ndarray:
+    """Every word's cosine, by the arithmetic of `most_similar`, so that the last digit agrees."""
+    query = vectors.unit[vectors.index(word)]
+    if away_from is not None:
+        query = query - vectors.unit[vectors.index(away_from)]
+    return vectors.unit @ unit_rows(query)
+
+
+def _chosen_rows(vectors: Vectors, words: int | Iterable[str], around: str | None) -> np.ndarray:
+    if isinstance(words, Iterable):
+        listed = words.split() if isinstance(words, str) else list(words)
+    else:
+        require_count("words", words)
+        if around is None:
+            return np.arange(min(words, len(vectors)))
+        listed = [word for word, _ in vectors.most_similar(around, topn=words)][: words - 1]
+    listed = listed if around is None else [around, *listed]
+    if not listed:
+        raise InputError("A map needs at least one word.")
+    return np.array(list(dict.fromkeys(map(vectors.index, listed))))
+
+
+def _along_axes(
+    vectors: Vectors, rows: np.ndarray, axes: Sequence[Sequence[str]] | None
+) -> tuple[np.ndarray, tuple[str, str]]:
+    pairs = [axis.split() if isinstance(axis, str) else axis for axis in axes or ()]
+    if [len(pair) for pair in pairs] != [2, 2]:
+        raise InputError("Give two axes of two words each, such as he to she and good to bad.")
+    for start, end in pairs:
+        if vectors.index(start) == vectors.index(end):
+            raise InputError(f"An axis from {start!r} to itself has no direction. Change one end.")
+    places = np.column_stack([_cosines(vectors, end, start)[rows] for start, end in pairs])
+    across, up = (f"{start}  ←  cosine  →  {end}" for start, end in pairs)
+    return places.astype(float), (across, up)
+
+
+def _tsne(unit: np.ndarray, seed: int, progress: Callable[[float], None] | None) -> np.ndarray:
+    """Between unit rows, Euclidean distance ranks neighbours as the cosine does."""
+    if not _FEWEST_FOR_TSNE <= len(unit) <= MOST_FOR_TSNE:
+        raise InputError(
+            f"t-SNE takes {_FEWEST_FOR_TSNE} to {MOST_FOR_TSNE:,} words, not {len(unit):,}. "
+            "Use PCA."
+        )
+    try:
+        from openTSNE import TSNE
+    except ImportError as error:
+        raise InputError("t-SNE needs openTSNE: pip install 'w2vlab[tsne]'") from error
+
+    reports = iter(range(_STEPS_BETWEEN_REPORTS, 10**6, _STEPS_BETWEEN_REPORTS))
+
+    def report(*_: object) -> None:
+        if progress:
+            progress(next(reports) / (_EXAGGERATED_STEPS + _PLAIN_STEPS))
+
+    start = Projection.fit(unit).apply(unit)
+    start += np.random.default_rng(seed).normal(0, 0.01 * start.std() or 1, start.shape)
+    layout = TSNE(
+        perplexity=min(30, (len(unit) - 1) / 3),
+        early_exaggeration_iter=_EXAGGERATED_STEPS,
+        n_iter=_PLAIN_STEPS,
+        initialization=1e-4 * start / start.std(),
+        neighbors="exact",
+        negative_gradient_method="bh" if len(unit) <= _MOST_FOR_BARNES_HUT else "fft",
+        callbacks=report,
+        callbacks_every_iters=_STEPS_BETWEEN_REPORTS,
+        random_state=seed,
+    )
+    return np.array(layout.fit(unit))
