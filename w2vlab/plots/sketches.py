@@ -56,7 +56,8 @@ def parallelogram(probe: AnalogyProbe, width: int = 520, height: int = 300) -> M
         _arrow(c, query),
     ]
     taken: list[tuple[float, float]] = []
-    for point, (x, y) in zip(probe.points, places, strict=True):
+    drawn = sorted(zip(probe.points, places, strict=True), key=lambda pair: pair[0].role == "other")
+    for point, (x, y) in drawn:
         color = _ROLE_COLORS.get(point.role, BLUE)
         parts.append(
             Markup(
@@ -70,9 +71,11 @@ def parallelogram(probe: AnalogyProbe, width: int = 520, height: int = 300) -> M
             anchor = "middle"
         else:
             x, y, anchor = x + 9, y + 4, "start"
-            while any(abs(x - left) < 70 and abs(y - top) < 14 for left, top in taken):
-                y += 4
-            taken.append((x, y))
+            crowded = any(abs(x - left) < 70 and abs(y - top) < 14 for left, top in taken)
+            if crowded and point.role == "other":
+                continue
+            y += 14 * crowded
+        taken.append((x, y))
         weight = 400 if point.role in ("other", "query") else 600
         parts.append(
             Markup(

@@ -18,6 +18,7 @@ from w2vlab.ui.view import View, column
 TABS = {
     "train": ("Train", "TrainView"),
     "probe": ("Probe", "ProbeView"),
+    "explore": ("Explore", "ExploreView"),
     "finetune": ("Fine-tune", "FinetuneView"),
     "corpus": ("Corpus", "CorpusView"),
     "runs": ("Runs", "RunsView"),
@@ -36,7 +37,7 @@ class Dashboard(View):
         self._sidebar = Sidebar(self.session)
         self._views: dict[str, View] = {}
         self._tabs = pmui.Tabs(
-            *((title, column(margin=(6, 6))) for title, _ in TABS.values()),
+            *((title, column(margin=(12, 6))) for title, _ in TABS.values()),
             active=list(TABS).index(self.session.tab),
             sizing_mode="stretch_width",
             margin=(0, 6),

@@ -85,7 +85,7 @@ class Menu:
 
     def __init__(self, label: str, on_change: Callable[[Any], None], **params: Any) -> None:
         sizing = {} if "width" in params else {"sizing_mode": "stretch_width"}
-        self.widget = pmui.Select(label=label, size="small", **sizing | params)
+        self.widget = pmui.Select(label=label, size="small", align="center", **sizing | params)
         self._options: dict[str, Any] = {}
         self._shown: str | None = None
 
@@ -172,13 +172,26 @@ def folded(title: str, build: Callable[[], list[Any]]) -> Any:
     return section
 
 
+class FreeAutocomplete(pmui.AutocompleteInput):
+    """Panel's own clears the text whenever it is not one of the options."""
+
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        free = {name: params[name] for name in ("value", "options") if name in params}
+        others = {name: value for name, value in params.items() if name not in free}
+        return super()._process_param_change(others) | free
+
+    def _process_property_change(self, props: dict[str, Any]) -> dict[str, Any]:
+        ours = {name: value for name, value in props.items() if name not in ("value", "options")}
+        return super()._process_property_change(ours)
+
+
 class WordInput:
     """A field for one word, which offers completions and reports every keystroke."""
 
     def __init__(
         self, label: str, complete: Callable[[str], list[str]], on_change: Callable[[], None]
     ) -> None:
-        self.widget = pmui.AutocompleteInput(
+        self.widget = FreeAutocomplete(
             label=label,
             restrict=False,
             case_sensitive=False,
@@ -189,16 +202,19 @@ class WordInput:
         )
 
         def typed(event: Any) -> None:
-            if event.new != self.widget.value:
-                # With `value` left behind, picking the old word again would go unnoticed.
-                self.widget.param.update(options=complete(event.new or ""), value=event.new)
+            self.widget.options = complete(event.new or "")
             on_change()
 
         self.widget.param.watch(typed, "value_input")
+        # In the browser, since an echo from a busy server would undo the keystrokes after it.
+        self.widget.jscallback(
+            value="cb_obj.value_input = cb_obj.value ?? ''",
+            value_input="cb_obj.value = cb_obj.value_input",
+        )
 
     @property
     def word(self) -> str:
         return (self.widget.value_input or "").strip()
 
     def show(self, word: str) -> None:
-        self.widget.value = word
+        self.widget.param.update(value=word, value_input=word)

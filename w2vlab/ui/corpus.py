@@ -39,6 +39,7 @@ class CorpusView(View):
         self._fields: dict[str, Any] = {}
         self._notice, self._warnings, self._facts, self._advice = Notice(), Text(), Text(), Text()
         self._zipf, self._costs = Plot(), Plot()
+        self._advice.align = "center"
         in_dashboard = self.session.in_dashboard
         adopt = link("Use these settings", self._adopt, visible=in_dashboard)
         self._report = column(

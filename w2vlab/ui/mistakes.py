@@ -37,7 +37,7 @@ class Mistakes(View):
         self._table.on_click(lambda event: on_pick(self._table.value.iloc[event.row][_QUESTION]))
         download = csv_button(lambda: self._wrong, "wrong-answers.csv")
         self.layout = column(
-            Text(text.heading("Wrong answers")),
+            Text(text.heading("Wrong answers", "Click a row to probe it.")),
             row(self._set.widget, self._category.widget, download),
             *(self._summary, self._notice, self._table),
         )
@@ -78,7 +78,7 @@ class Mistakes(View):
         line = ", ".join(f"{name} {percent(share)}" for name, share in shares.items())
         coverage = f"{score.answerable:,} of {score.total:,} questions are answerable."
         if score.answerable:
-            coverage = f"{line[0].upper()}{line[1:]}. {coverage} Click a row to probe it."
+            coverage = f"{line[0].upper()}{line[1:]}. {coverage}"
         self._summary.show(text.hint(coverage))
         categories = {name: name for name in score.analogies.categories}
         self._category.show({"All categories": None} | categories, self._category.value)

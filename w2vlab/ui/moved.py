@@ -17,7 +17,7 @@ from w2vlab.ui.text import Text
 from w2vlab.ui.view import Plot, View, column, row
 
 _THRESHOLDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90)
-_MOST_ARROWS = 500
+_MOST_ARROWS = 150
 _FORMATS = {"angle": "0.0[0]", "rank_before": "0,0.[0]", "rank_after": "0,0.[0]"}
 _TITLES = {
     "angle": "Angle°",
@@ -25,7 +25,7 @@ _TITLES = {
     "rank_before": "Rank was",
     "rank_after": "Rank is",
 }
-_CHANGES = {"answer_before": "Answered before", "answer_after": "Answered after"}
+_CHANGES = {"answer_before": "Answer was", "answer_after": "Answer is"}
 
 
 class Moved(View):
@@ -44,9 +44,10 @@ class Moved(View):
         )
         self._search = pmui.TextInput(label="Search", size="small", sizing_mode="stretch_width")
         self._count, self._about, self._about_changes = Text(), Text(), Text()
+        self._caption = Text()
         self._histogram, self._map = Plot(), Plot(on_tap=self._tapped)
         self._table = Table(
-            _FORMATS, _TITLES, selectable=1, page_size=12, widths={"category": "24%", "word": "20%"}
+            _FORMATS, _TITLES, selectable=1, page_size=12, widths={"category": "22%", "word": "18%"}
         )
         self._changes = Table(titles=_CHANGES | {name: name for name in "abc"}, page_size=6)
         self._threshold.param.watch(lambda _: self.refresh(), "value_throttled")
@@ -62,7 +63,7 @@ class Moved(View):
             row(self._search, self._category.widget, download),
             row(
                 column(self._table, styles={"flex": "6 1 0"}),
-                column(self._map, styles={"flex": "5 1 0"}),
+                column(self._map, self._caption, styles={"flex": "5 1 0"}),
             ),
             *(self._about, self._about_changes, self._changes),
         )
@@ -87,6 +88,11 @@ class Moved(View):
         category, search = self._category.value, (self._search.value_input or "").strip()
         if self.changed("category", tuning, threshold, category):
             self._arrows = tuning.arrows(self._in_category()["word"][:_MOST_ARROWS])
+            caption = (
+                f"The {len(self._arrows)} that turned furthest, from their old places to their "
+                "new ones. Choose a category for a closer look."
+            )
+            self._caption.show(text.hint(caption) if len(self._arrows) else "")
         if self.changed("list", tuning, threshold, category, search):
             listed = self._in_category()
             listed = listed[listed["word"].str.contains(search, case=False, regex=False)]
@@ -111,7 +117,7 @@ class Moved(View):
     def _select(self, word: str | None) -> None:
         self._word, tuning = word, self._split.value
         self._table.selection = self._listed.index[self._listed["word"] == word].tolist()
-        self._map.show(arrow_map(self._arrows, word, height=440) if len(self._arrows) else None)
+        self._map.show(arrow_map(self._arrows, word, height=350) if len(self._arrows) else None)
         changes = tuning.changes(word) if word else pd.DataFrame()
         self._changes.visible = not changes.empty
         if word is None:

@@ -68,11 +68,24 @@ class ProbeView(View):
         self._mistakes = Mistakes(self.session, self.ask)
         a, b, c, expected = (field.widget for field in self._question)
         self._body = column(
-            row(a, _joint("is to"), b, _joint("as"), c, _joint("is to"), expected),
+            row(
+                a,
+                _joint("is to"),
+                b,
+                _joint("as"),
+                c,
+                _joint("is to"),
+                expected,
+                margin=(8, 0, 2, 0),
+            ),
             self._answers,
             row(
                 column(
-                    Text(text.heading("Nearest neighbours")),
+                    Text(
+                        text.heading(
+                            "Nearest neighbours", "The words whose vectors are most alike."
+                        )
+                    ),
                     self._word.widget,
                     self._neighbours,
                     styles={"flex": "2 1 0"},

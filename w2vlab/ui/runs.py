@@ -26,7 +26,13 @@ from w2vlab.ui.view import View, column, row
 
 _SCORES = ["loss", "accuracy", "semantic", "syntactic"]
 _FORMATS = dict.fromkeys(_SCORES, "0.0%") | {"loss": "0.000", "disk": "0.0 b", "epoch": "0"}
-_WIDTHS = dict.fromkeys(_SCORES[1:], 92) | {"loss": 62, "disk": 74, "epoch": 72, "status": 88}
+_WIDTHS = dict.fromkeys(_SCORES[1:], 80) | {
+    "loss": 54,
+    "disk": 72,
+    "epoch": 60,
+    "status": 84,
+    "settings": 190,
+}
 _FILES = {
     "word2vec binary (.bin)": ".bin",
     "word2vec text (.vec)": ".vec",

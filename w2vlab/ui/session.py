@@ -111,10 +111,10 @@ class Session(param.Parameterized):
 
     def select_latest(self) -> None:
         """What a visitor sees first: the newest run, over a few of those before it."""
-        runs = self.runs("training", "imported")
+        runs = [run for run in self.runs("training", "imported") if not run.description.parent]
         named = [run for run in self.states if run.folder in self.library.named["run"]]
-        if run := next(iter(named or runs), None):
-            earlier = [old for old in self.runs("training") if _same_text(old, run)]
+        if run := next(iter(named or runs or self.runs("training")), None):
+            earlier = [old for old in runs if _same_text(old, run)]
             self.overlaid = earlier[:4][::-1]
             self.select(run)
 

@@ -28,12 +28,12 @@ class Sidebar(View):
         self._reading: Job | None = None
         self._notice = Notice()
         self._corpus = Menu("Corpus", self.choose_corpus, margin=(14, 10, 2, 10))
-        self._about = Text(margin=(3, 0, 3, 10))
+        self._about = Text(margin=(0, 0, 0, 10), align="center")
         self._column = Menu("Text column", self._choose_column, visible=False)
         self._text8 = link("Use text8", lambda: self.choose_corpus("text8"), margin=(0, 6))
-        self._analogies = Menu("Analogies", self._choose_analogies, margin=(8, 10, 2, 10))
+        self._analogies = Menu("Analogies", self._choose_analogies, margin=(12, 10, 2, 10))
         self._preset = Menu("Preset", self._choose_preset, margin=(12, 10, 2, 10))
-        self._about_preset = Text(margin=(3, 10))
+        self._about_preset = Text(margin=(0, 10), align="center")
         self._reset = link("Reset", lambda: self._choose_preset(session.preset), margin=(0, 6))
         self._schedule, self._window = Text(margin=(0, 10)), Text(margin=(0, 10))
         self._controls: dict[str, Control] = {}

@@ -10,12 +10,21 @@ import panel_material_ui as pmui
 from bokeh.models import NumberFormatter
 from markupsafe import escape
 
+from w2vlab.ui.controls import LINK_STYLE
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STYLE = """
-.tabulator { font-size: 13px; }
-.tabulator .tabulator-row .tabulator-cell { padding: 5px 8px; }
-.tabulator .tabulator-header .tabulator-col .tabulator-col-content { padding: 6px 8px; }
-.tabulator .tabulator-footer .tabulator-page { padding: 3px 9px; margin-top: 0; }
+.tabulator, .tabulator * { font-size: 13px !important; }
+.tabulator .tabulator-cell { padding: 5px 6px !important; }
+.tabulator .tabulator-row { min-height: 0 !important; }
+.tabulator .tabulator-col { padding: 0 !important; }
+.tabulator .tabulator-col-content { padding: 6px !important; }
+.tabulator .tabulator-col-title { padding-right: 10px !important; font-weight: 500; }
+.tabulator .tabulator-col[aria-sort="none"]:not(:hover) .tabulator-col-sorter { opacity: 0; }
+.tabulator .tabulator-col-sorter { right: -4px !important; }
+.tabulator .tabulator-page { padding: 2px 9px !important; margin-top: 0 !important; }
+.tabulator-footer:has([data-page="first"]:disabled):has([data-page="last"]:disabled) {
+  display: none; }
 """
 
 
@@ -37,6 +46,7 @@ class Table(pn.widgets.Tabulator):
             "show_index": False,
             "pagination": "remote",
             "page_size": 10,
+            "row_height": 29,
             "layout": "fit_columns",
             "sizing_mode": "stretch_width",
             "stylesheets": [_STYLE],
@@ -70,7 +80,13 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def csv_button(table: Callable[[], pd.DataFrame], filename: str, **params: Any) -> Any:
     """A button that downloads whatever `table` gives when it is clicked."""
-    defaults = {"label": "CSV", "variant": "text", "size": "small", "align": "center"}
+    defaults: dict[str, Any] = {
+        "label": "CSV",
+        "variant": "text",
+        "size": "small",
+        "align": "center",
+    }
+    defaults["sx"] = LINK_STYLE
     return pmui.FileDownload(
         callback=lambda: io.BytesIO(csv_bytes(table())), filename=filename, **defaults | params
     )

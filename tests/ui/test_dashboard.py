@@ -1,0 +1,160 @@
+"""The dashboard as a visitor uses it, in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from w2vlab import Vectors, Word2Vec
+from w2vlab.runs import workspace
+from w2vlab.ui.session import run_id
+
+MARKUP = "<img/src=x/onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return Word2Vec.preset("demo", epochs=8).fit("demo", "demo", progress=False).save()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def field(page, name):
+    return page.get_by_role("combobox", name=name, exact=True)
+
+
+def choose(page, menu, option):
+    page.get_by_role("combobox", name=menu).click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def upload(page, label, path):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=label).click()
+    chooser.value.set_files(path)
+
+
+def cell(page, column):
+    return page.locator(f".tabulator-cell[tabulator-field={column}]")
+
+
+def test_slide_train_watch_reload_and_probe(page, dashboard, trained):
+    page.goto(f"{dashboard}?run={run_id(trained)}")
+    expect(page.get_by_text("Generated text, ")).to_be_visible()
+    page.get_by_role("slider", name="Window W").press("ArrowLeft")
+    page.get_by_role("slider", name="Epochs").press("End")
+    expect(page.get_by_text("epoch 100")).to_be_visible()
+    press(page, "Train")
+    page.wait_for_plotted("semantic", 8 + 1)
+    page.wait_for_plotted("semantic", max(map(len, page.plotted("semantic"))) + 1)
+    expect(page.get_by_text("W=4, epochs=100")).to_be_visible()
+    page.wait_for_url(re.compile(r"runs=\w+,\w+"))
+
+    page.reload()
+    expect(page.get_by_text("W=5, epochs=8")).to_be_visible()
+    expect(page.get_by_text("Finished 100 epochs")).to_be_visible()
+    page.wait_for_plotted("loss", 108)
+    newest = workspace.list_runs()[0]
+    losses = [row["loss"] for run in (trained, newest) for row in run.state().history]
+    assert losses in page.plotted("loss")
+
+    open_tab(page, "Probe")
+    expect(field(page, "c")).to_have_value("king")
+    field(page, "c").fill("")
+    field(page, "c").press_sequentially("unc")
+    page.get_by_role("option", name="uncle").click()
+    [(best, cosine)] = newest.vectors().analogy("man", "woman", "uncle", topn=1)
+    expect(page.get_by_role("row", name=f"{best} {cosine:.3f}")).to_be_visible()
+    expect(page.get_by_text("woman − man + uncle")).to_be_visible()
+    expected = cell(page, "expected").first.inner_text()
+    cell(page, "expected").first.click()
+    expect(page.get_by_text(f"The expected word, {expected}, has rank")).to_be_visible()
+
+
+def test_advanced_settings_stop_and_resume(page, dashboard, trained):
+    page.goto(f"{dashboard}?run={run_id(trained)}")
+    press(page, "Advanced")
+    choose(page, "Objective", "Hierarchical softmax")
+    expect(page.get_by_role("slider", name="Negatives N")).to_be_hidden()
+    page.get_by_role("slider", name="Held-out share").press("ArrowRight")
+    page.get_by_role("slider", name="Epochs", exact=True).press("End")
+    expect(page.get_by_text("epoch 100")).to_be_visible()
+    press(page, "Train")
+    expect(page.get_by_text("held-out loss", exact=True)).to_be_visible()
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped after")).to_be_visible()
+    press(page, "Resume")
+    expect(page.get_by_text("words a second")).to_be_visible()
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped after")).to_be_visible()
+    settings = workspace.list_runs()[0].description.settings
+    assert (settings["objective"], settings["validation"]) == ("hierarchical_softmax", 0.05)
+
+
+def test_finetune_wash_out_and_compare(page, dashboard, trained):
+    page.goto(f"{dashboard}?tab=finetune&run={run_id(trained)}")
+    press(page, "Fine-tune")
+    expect(page.get_by_text("on word pairs that it never saw")).to_be_visible()
+    page.wait_for_plotted("accuracy", 3 * 16)
+    word = cell(page, "word").nth(2).inner_text()
+    cell(page, "word").nth(2).click()
+    expect(page.get_by_text(f"{word}, turned by")).to_be_visible()
+    choose(page, "Category", "family")
+    page.get_by_role("textbox", name="Search").fill("queen")
+    expect(page.get_by_text("queen, turned by")).to_be_visible()
+    page.locator(".bk-events").nth(3).click(position={"x": 20, "y": 20})
+    expect(page.get_by_text("queen, turned by")).to_be_hidden()
+
+    press(page, "Run the wash-out")
+    expect(page.get_by_text("Finished 13 epochs")).to_be_visible()
+    press(page, "Compare in Probe")
+    expect(page.get_by_role("img", name="parallelogram")).to_have_count(2)
+
+
+def test_upload_a_chinese_table_train_and_find_neighbours(page, dashboard, tmp_path):
+    places = [f"这家{place}的房间很干净，服务也不错。" for place in ("酒店", "宾馆")]
+    fruit = [f"昨天买的{name}非常新鲜，味道很甜。" for name in ("苹果", "香蕉")]
+    lines = ["label,review", *(f"1,{review}" for review in (places + fruit) * 200)]
+    (path := tmp_path / "评论.csv").write_text("\n".join(lines), "gb18030")
+    page.goto(f"{dashboard}?tab=corpus")
+    upload(page, "Upload text", path)
+    expect(page.get_by_text("too small for analogies")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Preset")).to_have_text("default")
+    page.wait_for_plotted("hierarchical_softmax", 10)
+    open_tab(page, "Train")
+    press(page, "Train")
+    expect(page.get_by_text("评论.csv · Finished")).to_be_visible()
+    open_tab(page, "Probe")
+    field(page, "Word").fill("酒店")
+    expect(page.get_by_role("row", name="宾馆")).to_be_visible()
+
+
+def test_runs_are_uploaded_renamed_downloaded_and_deleted_as_text(page, dashboard, tmp_path):
+    words = [MARKUP, "=cmd()", "c", "d"]
+    Vectors(words, [[1, 0], [1, 1], [0, 1], [-1, 1]]).save(path := tmp_path / "mine.vec")
+    page.goto(f"{dashboard}?tab=probe")
+    upload(page, "Upload vectors", path)
+    expect(page.get_by_role("combobox", name="Vectors")).to_contain_text("mine.vec")
+    field(page, "Word").fill("=cmd()")
+    expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
+
+    open_tab(page, "Runs")
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("mine.vec")
+    page.get_by_role("textbox", name="Name").fill(MARKUP)
+    press(page, "Rename")
+    expect(cell(page, "name").first).to_have_text(MARKUP)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert list(Vectors.load(download.value.path())) == words
+    press(page, "Delete")
+    expect(page.get_by_text(f"Delete 1 run ({MARKUP})")).to_be_visible()
+    assert workspace.list_runs()[0].name == MARKUP
+    press(page, "Delete for good")
+    expect(page.get_by_text(MARKUP).locator("visible=true")).to_have_count(0)
+    assert MARKUP not in [run.name for run in workspace.list_runs()]
