@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import threading
-import time
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import param
@@ -17,7 +15,7 @@ from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
-from w2vlab.progress import progress_bar
+from w2vlab.progress import Reporter, progress_bar
 from w2vlab.storage import (
     Checkpoint,
     Description,
@@ -33,8 +31,22 @@ from w2vlab.text import Corpus
 from w2vlab.training import Settings
 from w2vlab.training.presets import SIZED_SETTINGS, preset_settings, settings_for_size
 
-COMPILING = "Compiling. That takes a few seconds, once."
-_SECONDS_BETWEEN_UPDATES = 0.05
+
+@dataclass(frozen=True)
+class _Held:
+    """The run that a model holds."""
+
+    description: Description | None = None
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    analogies: Analogies | None = None
+    run: Run | None = None  # The folder that training writes to.
+    copy: Run | None = None  # A folder that `save` wrote this very checkpoint to.
+    earlier: _Held | None = None  # The run before, until this one has an epoch.
+
+    @property
+    def progress(self) -> float:
+        epochs = self.description.settings.get("epochs", 1) if self.description else 1
+        return 1.0 if self.checkpoint.finished else min(len(self.checkpoint.history) / epochs, 1.0)
 
 
 class Word2Vec(Settings):
@@ -58,10 +70,7 @@ class Word2Vec(Settings):
     def __init__(self, **settings: Any) -> None:
         self._sized = set(SIZED_SETTINGS)
         super().__init__(**settings)
-        self._description: Description | None = None
-        self._checkpoint = Checkpoint()
-        self._analogies: Analogies | None = None
-        self._run: Run | None = None
+        self._held = _Held()
         self._thread: threading.Thread | None = None
         self._error: BaseException | None = None
         self._stopping = threading.Event()
@@ -144,14 +153,15 @@ class Word2Vec(Settings):
         self.param.update({name: getattr(settings, name) for name in sized})
         self._sized, self._error = sized, None
         self._stopping.clear()
-        self._open(description, start, questions, run)
+        earlier = self._held if self._held.checkpoint.history else self._held.earlier
+        self._open(_Held(description, start, questions, run, earlier=earlier))
         return corpus
 
     def resume(self, corpus: Any = None, *, progress: bool = True) -> Self:
         """Train the epochs that are left. The result is that of a run that was never stopped."""
         self._require_idle()
         description = self.description
-        if not self._checkpoint.finished:
+        if not self._held.checkpoint.finished:
             if description.kind != "training" or description.corpus is None:
                 raise InputError(f"{description.name} is not a training run, so it cannot resume.")
             self._stopping.clear()
@@ -184,23 +194,26 @@ class Word2Vec(Settings):
     @property
     def output_vectors(self) -> Any:
         """Z: a row for each word, or for each inner node of the Huffman tree."""
-        return self._checkpoint.arrays.get("outputs")
+        return self._held.checkpoint.arrays.get("outputs")
 
     @property
     def trail(self) -> Trail | None:
         """The words and analogies given as `follow`, epoch by epoch."""
-        return trail_of(self._description, self._checkpoint) if self._description else None
+        held = self._held
+        return trail_of(held.description, held.checkpoint) if held.description else None
 
     @property
     def run(self) -> Run | None:
-        """The folder that this model trains into, or that it was last saved to or loaded from."""
-        return self._run
+        """The folder that this model trains into, or that it was loaded from or saved to."""
+        return self._held.run or self._held.copy
 
     def save(self, folder: disk.PathLike | None = None, *, overwrite: bool = False) -> Run:
         """Write a run folder. With no `folder`, it goes where the dashboard lists it."""
         self._trained()
-        run = create_run(folder, self.description, self._analogies, self._checkpoint, overwrite)
-        self._run = self._run or run
+        held = self._held
+        run = create_run(folder, self.description, held.analogies, held.checkpoint, overwrite)
+        if self.status != "running":
+            self._held = replace(held, copy=run)
         return run
 
     @classmethod
@@ -209,117 +222,74 @@ class Word2Vec(Settings):
         run = Run(folder)
         settings = run.description.settings if run.description.kind == "training" else {}
         model = cls(**settings)
-        model._open(run.description, run.checkpoint(), run.analogies, run)
+        model._open(_Held(run.description, run.checkpoint(), run.analogies, run))
         return model
 
-    def _open(
-        self,
-        description: Description,
-        checkpoint: Checkpoint,
-        analogies: Analogies | None,
-        run: Run | None,
-    ) -> None:
-        self._description, self._analogies, self._run = description, analogies, run
-        done = len(checkpoint.history)
-        self._show(
-            checkpoint,
-            score=None,
-            status="finished" if checkpoint.finished else "stopped" if done else "untrained",
-            progress=1.0 if checkpoint.finished else done / self.epochs,
-            message="",
-        )
+    def _open(self, held: _Held) -> None:
+        done = len(held.checkpoint.history)
+        finished = held.checkpoint.finished
+        status = "finished" if finished else "stopped" if done else "untrained"
+        self._show(held, score=None, status=status, message="", progress=held.progress)
 
-    def _show(self, checkpoint: Checkpoint, **changes: Any) -> None:
-        self._checkpoint = checkpoint
-        self.param.update(
-            history=history_table(checkpoint.history), vectors=checkpoint.vectors, **changes
-        )
+    def _show(self, held: _Held, **changes: Any) -> None:
+        self._held, checkpoint = held, held.checkpoint
+        history = history_table(checkpoint.history)
+        self.param.update(history=history, vectors=checkpoint.vectors, **changes)
 
     def _train(self, corpus: Corpus, progress: bool) -> None:
-        description = self.description
+        description, analogies, run = self.description, self._held.analogies, self._held.run
         # The run's own settings, whatever was assigned since. Only `workers` is free to change.
         settings = Settings(**description.settings | {"workers": self.workers})
         outcome = {"status": "stopped", "message": ""}
         try:
             with suppress(StoppedError), ExitStack() as stack:
-                writer = stack.enter_context(RunWriter(self._run)) if self._run else None
-                report = self._reporter(corpus, settings.epochs, writer)
+                writer = stack.enter_context(RunWriter(run)) if run else None
+                reporter = Reporter(self, writer, self._stopping, settings.epochs, corpus.n_tokens)
+                reporter.saw(self._held.checkpoint)
                 self.param.update(status="running", message="")
                 if progress:
                     stack.enter_context(progress_bar(self, settings.epochs))
-                stack.enter_context(on_compile(lambda: self._announce(COMPILING, writer)))
+                stack.enter_context(on_compile(reporter.compiling))
                 for checkpoint, score in fitting.epochs(
-                    corpus, description, settings, self._analogies, self._checkpoint, report
+                    corpus, description, settings, analogies, self._held.checkpoint, reporter.report
                 ):
+                    reporter.saw(checkpoint)
                     if writer:
                         writer.offer(checkpoint)
-                    self._show(
-                        checkpoint, score=score, progress=len(checkpoint.history) / settings.epochs
-                    )
+                    held = _Held(description, checkpoint, analogies, run)
+                    self._show(held, score=score, progress=held.progress)
                 outcome["status"] = "finished"
         except Exception as error:
             outcome = {"status": "failed", "message": str(error)}
             raise
         finally:
-            done = len(self._checkpoint.history) / settings.epochs
-            self.param.update(progress=done, seconds_left=None, **outcome)
-
-    def _announce(self, message: str, writer: RunWriter | None) -> None:
-        self.message = message
-        if writer:
-            with suppress(StoppedError):  # Not from inside the compiler: the next report will.
-                writer.report(message=message)
-
-    def _reporter(
-        self, corpus: Corpus, epochs: int, writer: RunWriter | None
-    ) -> Callable[[float], None]:
-        """A function of the epochs done, which publishes progress and raises to stop."""
-        first, began, shown = len(self._checkpoint.history), 0.0, 0.0
-
-        def report(done: float) -> None:
-            nonlocal began, shown
-            if self._stopping.is_set():
-                raise StoppedError
-            now = time.monotonic()
-            began = began or now
-            if now - shown < _SECONDS_BETWEEN_UPDATES:
-                return
-            shown, rate = now, (done - first) / max(now - began, 1e-9)
-            figures = {
-                "message": "",
-                "progress": done / epochs,
-                "words_per_second": rate * corpus.n_tokens,
-                "seconds_left": (epochs - done) / rate if rate else None,
-            }
-            self.param.update(figures)
-            if writer:
-                latest = self._checkpoint
-                writer.report(history=latest.history, categories=latest.categories, **figures)
-
-        return report
+            # A new run that ends before its first epoch must not cost the model its old one.
+            held = self._held.earlier or self._held
+            self._held = held
+            if self.vectors is not held.checkpoint.vectors:
+                self._show(held)
+            self.param.update(progress=held.progress, seconds_left=None, **outcome)
 
     def as_origin(self) -> fitting.Origin:
         """The weights for another run to begin with. Fine-tuned vectors get their parent's Z."""
-        parent = self.description.parent
-        if self.description.kind == "finetune" and parent and is_run(parent):
-            inherited = Word2Vec.load(parent).as_origin()
-            return replace(
-                inherited, vectors=self._trained(), folder=self._run and str(self._run.folder)
-            )
-        description, folder = self.description, self._run and str(self._run.folder)
+        description, folder = self.description, str(self.run.folder) if self.run else None
+        if description.kind == "finetune" and description.parent and is_run(description.parent):
+            inherited = Word2Vec.load(description.parent).as_origin()
+            if inherited.vectors.words == self._trained().words:  # Else the parent was replaced.
+                return replace(inherited, vectors=self._trained(), folder=folder)
         tree = description.settings.get("objective") == "hierarchical_softmax"
         tree_of = description.corpus.fingerprint if tree and description.corpus else None
         return fitting.Origin(self._trained(), self.output_vectors, tree_of, folder)
 
     def _questions(self, given: AnalogySource | None) -> AnalogySource:
-        return given if given is not None else self._analogies or "google"
+        return given if given is not None else self._held.analogies or "google"
 
     @property
     def description(self) -> Description:
         """What the latest run is: its own settings, its corpus and its analogies."""
-        if self._description is None:
+        if self._held.description is None:
             raise InputError("This model has no run yet. Call fit first.")
-        return self._description
+        return self._held.description
 
     def _trained(self) -> Vectors:
         if self.vectors is None:

@@ -112,7 +112,7 @@ def test_a_model_too_large_is_refused_with_its_cost():
 def test_divergence_keeps_the_last_good_epoch(monkeypatch, tmp_path):
     monkeypatch.setattr(trainer, "learning_rate", lambda _, done: 0.05 if done < 0.5 else 50.0)
     model = Word2Vec(vector_size=16, epochs=4)
-    with pytest.raises(DivergenceError, match="in epoch 3.*Epoch 2 is kept"):
+    with pytest.raises(DivergenceError, match=r"in epoch 3.*Epoch 2 is kept"):
         model.fit(topical_corpus(), save=tmp_path / "run", progress=False)
     saved = Word2Vec.load(tmp_path / "run")
     assert len(model.history) == len(saved.history) == 2

@@ -1,10 +1,42 @@
 """The command that serves the dashboard."""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from w2vlab.ui import server
 
 
-def serve(*paths: Path, port: int = 5006) -> None:
-    """Serve the dashboard."""
-    from w2vlab.ui.server import serve
+def serve(
+    *paths: Path,
+    port: int = 5006,
+    address: str = "127.0.0.1",
+    show: Annotated[bool, Parameter(negative="--no-show")] = True,
+    password: Annotated[str | None, Parameter(env_var="W2VLAB_PASSWORD")] = None,
+    allow_remote: bool = False,
+    host: list[str] | None = None,
+    max_model_mb: float = server.LARGEST_MODEL_MB,
+) -> None:
+    """Serve the dashboard.
 
-    serve(paths, port=port)
+    Args:
+        paths: Corpora, vector files, benchmarks and run folders to offer in it.
+        port: The port to listen on.
+        address: Where to listen. Any but loopback needs --password or --allow-remote.
+        show: Open it in a browser.
+        password: What visitors log in with, under any name.
+        allow_remote: Let in everyone who can reach the address, with no login.
+        host: Another name that visitors reach the server by, such as a proxy's. May be repeated.
+        max_model_mb: The largest vectors that a visitor may train or upload.
+    """
+    server.serve(
+        paths,
+        port=port,
+        address=address,
+        show=show,
+        password=password,
+        allow_remote=allow_remote,
+        hosts=host or (),
+        max_model_mb=max_model_mb,
+    )

@@ -66,9 +66,9 @@ def ensure_worker() -> None:
         worker = _workers.get(disk.home())
         if worker is None or worker.poll() is not None:
             command = [sys.executable, "-P", "-m", "w2vlab.runs.worker"]
-            # A session of its own: Ctrl-C is for the server, whose exit then stops it cleanly.
+            # A group of its own: Ctrl-C is for the server, whose exit then stops it cleanly.
             _workers[disk.home()] = subprocess.Popen(
-                command, stdin=subprocess.PIPE, start_new_session=True
+                command, stdin=subprocess.PIPE, process_group=0
             )
 
 

@@ -66,6 +66,8 @@ def _prepared(
         raise InputError(
             "The wash-out needs a corpus and output weights, so only vectors that were trained here can have one."
         )
+    if model.vectors is None or model.vectors.words != tuning.vectors.words:
+        raise InputError("These vectors were tuned from another model. Give that one.")
     stages = {"epochs": locked_epochs + free_epochs, "locked_epochs": locked_epochs}
     washed = Word2Vec(**description.settings | stages | {"alpha": alpha, "schedule": "constant"})
     origin = dataclasses.replace(

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -39,6 +40,14 @@ def write_description(folder: Path, description: Description) -> None:
     text = json.dumps({"format": FORMAT} | dataclasses.asdict(description), indent=1)
     with replacing(folder / DESCRIPTION) as scratch:
         scratch.write_text(text)
+
+
+def write_state(folder: Path, state: State) -> None:
+    """Never flushed to the disk, and never fatal: the checkpoint alone is the run's work."""
+    scratch = folder / f".partial-{os.getpid()}-{STATUS}"
+    with suppress(OSError):
+        scratch.write_text(json.dumps(vars(state)))
+        scratch.replace(folder / STATUS)
 
 
 class Run:
@@ -96,16 +105,14 @@ class Run:
 
     def summary(self) -> Checkpoint | None:
         """The latest checkpoint without its weights."""
-        if not (self.folder / CHECKPOINT).exists():
+        if not self._has_checkpoint():
             return None
         with self._reading(CHECKPOINT) as path:
             return read_summary(path)
 
     def checkpoint(self, with_arrays: bool = True) -> Checkpoint:
         """The latest checkpoint, which is empty before the first epoch ends."""
-        if not (self.folder / CHECKPOINT).exists():
-            if self._reported().get("status") == "finished":
-                raise InputError(f"{self.folder.name} is damaged: {CHECKPOINT} is missing.")
+        if not self._has_checkpoint():
             return Checkpoint()
         with self._reading(CHECKPOINT) as path:
             tokenizer = self.description.tokenizer
@@ -146,8 +153,7 @@ class Run:
         (self.folder / STOP).touch()
         with suppress(FileNotFoundError):
             (self.folder / QUEUED).unlink()
-            with replacing(self.folder / STATUS) as scratch:
-                scratch.write_text(json.dumps({"status": "stopped", "message": ""}))
+            write_state(self.folder, State("stopped"))
 
     def disk_bytes(self) -> int:
         size = 0
@@ -162,6 +168,10 @@ class Run:
             return dict(json.loads((self.folder / STATUS).read_bytes()))
         except (OSError, ValueError, TypeError):
             return {}
+
+    def _has_checkpoint(self) -> bool:
+        """Or ought to have one, so that a missing file is reported."""
+        return (self.folder / CHECKPOINT).exists() or self._reported().get("status") == "finished"
 
     def _has_writer(self) -> bool:
         try:

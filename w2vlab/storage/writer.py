@@ -1,8 +1,6 @@
 """Writing a run folder. Whenever the process dies, the folder holds its last whole checkpoint."""
 
 import dataclasses
-import json
-import os
 import shutil
 import time
 import uuid
@@ -51,6 +49,8 @@ def create_run(
             analogies.save(draft / files.ANALOGIES)
         if checkpoint is not None:
             write_checkpoint(draft / files.CHECKPOINT, checkpoint)
+            if checkpoint.finished or checkpoint.history:
+                files.write_state(draft, State("finished" if checkpoint.finished else "stopped"))
         if occupied:
             _replace(folder, draft)
         elif folder.exists():  # It may be someone's working directory, so it stays in place.
@@ -70,11 +70,17 @@ def require_free(folder: Path, overwrite: bool) -> bool:
     occupied = folder.exists() and (folder.is_file() or any(folder.iterdir()))
     if occupied and not is_run(folder):
         raise InputError(f"{folder} already exists and is not a run. Choose a new or empty folder.")
-    if occupied and not overwrite:
+    if occupied and not overwrite and not _came_to_nothing(folder):
         raise InputError(
             f"{folder} already holds a run. Choose another folder, resume it, or ask to overwrite."
         )
     return occupied
+
+
+def _came_to_nothing(folder: Path) -> bool:
+    """Whether a run failed before it saved anything, so that a second try may have its folder."""
+    state = Run(folder).state()
+    return state.status == "failed" and state.saved is None
 
 
 def _replace(folder: Path, draft: Path) -> None:
@@ -110,7 +116,7 @@ class RunWriter:
     """The one process that works on a run. Leaving the block saves the work and its outcome."""
 
     def __init__(self, run: Run) -> None:
-        self._folder, self._opened = run.folder, run.opened
+        self._folder, self._opened, self._created = run.folder, run.opened, run.description.created
         self._state = State("running")
         self._reported_at = 0.0
         self._unsaved: Checkpoint | None = None
@@ -121,9 +127,11 @@ class RunWriter:
         self._saved_at = self._offered_at = time.monotonic()
 
     def __enter__(self) -> Self:
+        if Run(self._folder).description.created != self._created:
+            raise InputError(f"{self._folder} now holds another run. Save this one elsewhere.")
         self._lock = _acquire(self._folder)
         for leftover in self._folder.glob(".partial-*"):
-            leftover.unlink()
+            leftover.unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             if (self._folder / files.STOP).stat().st_mtime < self._opened:  # Not meant for us.
                 (self._folder / files.STOP).unlink()
@@ -185,9 +193,5 @@ class RunWriter:
         self._save_cost = time.thread_time() - began
 
     def _write_state(self) -> None:
-        """Never flushed to the disk, and never fatal: the checkpoint alone is the run's work."""
         self._reported_at = time.monotonic()
-        scratch = self._folder / f".partial-{os.getpid()}-{files.STATUS}"
-        with suppress(OSError):
-            scratch.write_text(json.dumps(vars(self._state)))
-            scratch.replace(self._folder / files.STATUS)
+        files.write_state(self._folder, self._state)

@@ -1,0 +1,82 @@
+"""Fine-tuning as a run, its wash-out, and the scripts that repeat runs."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.training_rig import topical_corpus
+from w2vlab import InputError, Word2Vec, import_vectors, load_tuning, save_tuning, washout
+from w2vlab.runs import jobs
+from w2vlab.runs.script import as_python
+from w2vlab.runs.tunings import create_tuning
+from w2vlab.runs.washout import create_washout
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Word2Vec(vector_size=32, epochs=3).fit("demo", "demo", save=True, progress=False)
+
+
+@pytest.fixture(scope="module")
+def tuned(model):
+    run = create_tuning(model.run, "demo", epochs=4, alpha=0.03)
+    jobs.carry_on(run)
+    return run
+
+
+def executed(script):
+    names = {}
+    exec(script, names)
+    return names
+
+
+def test_a_tuning_opens_whole_without_its_parent(model, tmp_path):
+    tuning, parent = model.finetune(epochs=2), model.save(tmp_path / "parent")
+    run = save_tuning(tuning, tmp_path / "tuned", parent=parent)
+    shutil.rmtree(parent.folder)
+    loaded = load_tuning(run)
+    assert loaded.history.equals(tuning.history)
+    assert loaded.moved.equals(tuning.moved)
+    assert np.array_equal(Word2Vec.load(run).vectors.matrix, tuning.vectors.matrix)
+    with pytest.raises(InputError, match="which is gone"):
+        create_washout(run)
+
+
+def test_the_washout_holds_while_h_is_locked_and_then_undoes_the_gain(model, tuned):
+    tuning = load_tuning(tuned)
+    before, after = tuning.history["accuracy"].iloc[[0, -1]]
+    stages = {"locked_epochs": 2, "free_epochs": 3, "alpha": 0.01}
+    washed = washout(model, tuning, progress=False, **stages)
+    accuracy = washed.history["accuracy"]
+    assert accuracy[0] == accuracy[1] == pytest.approx(after, abs=0.001)
+    assert accuracy[4] < (before + after) / 2
+
+    run = create_washout(tuned, **stages)
+    jobs.carry_on(run)
+    assert np.array_equal(run.vectors().matrix, washed.vectors.matrix)
+    assert np.array_equal(executed(as_python(run))["model"].vectors.matrix, washed.vectors.matrix)
+
+
+def test_scripts_repeat_runs_exactly(model, tuned):
+    assert np.array_equal(
+        executed(as_python(model.run))["model"].vectors.matrix, model.vectors.matrix
+    )
+    assert np.array_equal(
+        executed(as_python(tuned))["tuning"].vectors.matrix, tuned.vectors().matrix
+    )
+
+
+def test_a_script_repeats_a_run_on_sentences_with_its_own_analogies():
+    questions = [("t0w0", "t0w1", "t1w0", "t1w1")]
+    first = Word2Vec(vector_size=8, epochs=2)
+    first.fit(topical_corpus(), questions, save=True, name="'); exit() #", progress=False)
+    again = executed(as_python(first.run))["model"]
+    assert again.history.drop(columns="seconds").equals(first.history.drop(columns="seconds"))
+
+
+def test_imported_vectors_can_be_tuned_but_not_repeated(model):
+    run = import_vectors(model.vectors, "elsewhere.vec")
+    assert create_tuning(run, "demo").description.parent == str(run.folder)
+    with pytest.raises(InputError, match="not trained here"):
+        as_python(run)
