@@ -175,7 +175,8 @@ def main() -> None:
             server.stdout.readline()  # It prints its address once it listens.
             memory = psutil.Process(server.pid).memory_info
             print(
-                f"{options.visitors} visitors probe {vectors!r:.45}; the server starts with {memory().rss / 1e6:.0f} MB"
+                f"{options.visitors} visitors probe {len(vectors):,} words. "
+                f"The server starts with {memory().rss / 1e6:.0f} MB."
             )
             for wave in range(1, options.waves + 1):
                 times = asyncio.run(

@@ -90,7 +90,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A Playwright page. `plotted(column)` lists that column of every plot and table that has it."""
+    """A Playwright page. `plotted(column)` lists that column of each plot that has it."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
     page, faults = context.new_page(), []
     page.set_default_timeout(PATIENCE_SECONDS * 1000)

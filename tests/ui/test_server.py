@@ -48,7 +48,10 @@ def test_a_visitor_behind_a_proxy_is_told_why_not(page, dashboard):
 
 def test_login(page, serve, tmp_path):
     (path := tmp_path / "notes.txt").write_text("the cat sat on the mat\n" * 50)
-    code = f"import w2vlab.ui.server as s; s.serve([{str(path)!r}], port={{port}}, show=False, password='sesame')"
+    code = (
+        "from w2vlab.ui.server import serve; "
+        f"serve([{str(path)!r}], port={{port}}, show=False, password='sesame')"
+    )
     page.goto(serve("-c", code, W2VLAB_HOME=str(tmp_path / "home")))
     for password, shown in ("guess", "That password is wrong"), ("sesame", "Watch word vectors"):
         page.get_by_label("Your name").fill("ada")
@@ -56,3 +59,7 @@ def test_login(page, serve, tmp_path):
         page.get_by_role("button", name="Log in").click()
         expect(page.get_by_text(shown)).to_be_visible()
     expect(page.get_by_role("combobox", name="Corpus")).to_have_text("notes.txt")
+    classroom = page.get_by_role("link", name="How it learns").evaluate("link => link.href")
+    assert page.request.get(classroom).url == classroom
+    page.context.clear_cookies()
+    assert "/login" in page.request.get(classroom).url

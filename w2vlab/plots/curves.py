@@ -43,7 +43,7 @@ def epoch_curves(
         for point in points
     ]
     # From a part that starts empty, HoloViews cannot tell that "color" holds colours.
-    blank = (math.nan, math.nan, "", GREY, 0)
+    blank: Any = (math.nan, math.nan, "", GREY, 0)
     names = "epoch", quantity, "run", "color", "size"
     columns = dict(zip(names, map(np.array, zip(*rows or [blank], strict=True)), strict=True))
     is_loss = quantity == "loss"

@@ -59,13 +59,9 @@ def parallelogram(probe: AnalogyProbe, width: int = 520, height: int = 300) -> M
     drawn = sorted(zip(probe.points, places, strict=True), key=lambda pair: pair[0].role == "other")
     for point, (x, y) in drawn:
         color = _ROLE_COLORS.get(point.role, BLUE)
-        parts.append(
-            Markup(
-                '<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" stroke="{}" stroke-width="2"/>'
-            ).format(
-                x, y, 2 if point.role == "other" else 4, "none" if point.role == "query" else color, color
-            )
-        )  # fmt: skip
+        radius, fill = 2 if point.role == "other" else 4, "none" if point.role == "query" else color
+        dot = Markup('<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" stroke="{}"/>')
+        parts.append(dot.format(x, y, radius + 0.5, fill, color))
         if point.role in ("a", "b", "c", "query"):
             y += 22 if point.role in ("a", "b") else -12
             anchor = "middle"

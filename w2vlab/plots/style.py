@@ -17,8 +17,8 @@ def color(position: int) -> str:
 
 
 def styled(plot: Any, height: int = 260, **options: Any) -> Any:
-    """An element or overlay that fills its width, rescales with its data and has its legend below."""
-    shared = {
+    """A plot that fills its width, rescales with its data and has its legend below."""
+    shared: dict[str, Any] = {
         "responsive": True,
         "height": height,
         "framewise": True,
@@ -50,4 +50,5 @@ def whole_x_ticks(plot: Any, _: Any) -> None:
 def _plain(plot: Any, _: Any) -> None:
     plot.state.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_color=None)
     plot.state.toolbar.logo = None
+    plot.state.output_backend = "canvas"  # WebGL can leave a plot blank, and few points need it.
     plot.state.styles = {"font-size": "13px"}  # The page's theme sizes the labels from this.

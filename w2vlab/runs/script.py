@@ -55,9 +55,13 @@ def _analogies(run: Run) -> str:
     if questions is None:
         return "None"
     listed = datasets.CATALOGUE.get(f"{name}-analogies") or datasets.CATALOGUE.get(str(name))
-    if listed and listed.kind == "analogies" and datasets.is_available(listed.name):
-        if questions.load(listed.name).to_text() == questions.to_text():
-            return repr(name)
+    if (
+        listed
+        and listed.kind == "analogies"
+        and datasets.is_available(listed.name)
+        and questions.load(listed.name).to_text() == questions.to_text()
+    ):
+        return repr(name)
     return repr(str(run.folder / ANALOGIES))
 
 

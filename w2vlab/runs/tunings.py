@@ -26,7 +26,7 @@ def create_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Run
 
 
 def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
-    """A fine-tuning run and the nearest in time that differs from it only in its split, by split."""
+    """By split: a fine-tuning run, and the nearest in time that differs only in its split."""
 
     def apart_from_split(each: Run) -> tuple[Any, ...]:
         about = each.description

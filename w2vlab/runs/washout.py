@@ -44,7 +44,7 @@ def create_washout(
         raise InputError(
             "The wash-out needs the run that these vectors were tuned from, which is gone."
         )
-    options = {"save": True, "name": f"{tuned.name}, washed out", "parent": tuned}
+    options: dict[str, Any] = {"save": True, "name": f"{tuned.name}, washed out", "parent": tuned}
     model, tuning = Word2Vec.load(parent), load_tuning(tuned)
     run = _prepared(model, tuning, None, locked_epochs, free_epochs, alpha, **options).run
     assert run is not None
@@ -64,14 +64,15 @@ def _prepared(
     description = model.description
     if description.kind != "training" or description.corpus is None:
         raise InputError(
-            "The wash-out needs a corpus and output weights, so only vectors that were trained here can have one."
+            "The wash-out needs a corpus and output weights, so only vectors that were trained "
+            "here can have one."
         )
     if model.vectors is None or model.vectors.words != tuning.vectors.words:
         raise InputError("These vectors were tuned from another model. Give that one.")
     stages = {"epochs": locked_epochs + free_epochs, "locked_epochs": locked_epochs}
     washed = Word2Vec(**description.settings | stages | {"alpha": alpha, "schedule": "constant"})
     origin = dataclasses.replace(
-        model.as_origin(), vectors=tuning.vectors, folder=parent and str(parent.folder)
+        model.as_origin(), vectors=tuning.vectors, folder=str(parent.folder) if parent else None
     )
     washed.prepare(description.corpus.reload(corpus), tuning.analogies, initial=origin, **options)
     return washed

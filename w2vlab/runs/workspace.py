@@ -174,7 +174,9 @@ def labels(runs: Sequence[Run]) -> list[str]:
 
 def _comparable(run: Run) -> dict[str, Any]:
     description = run.description
-    facts = {"name": description.name, "analogies": description.analogies}
+    # "demo" and "demo-analogies" name one set.
+    analogies = description.analogies and description.analogies.removesuffix("-analogies")
+    facts = {"name": description.name, "analogies": analogies}
     if description.kind != "training":
         return facts
     settings = Settings(**description.settings)

@@ -15,7 +15,8 @@ _PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-real-ip"}
 _REFUSAL = Markup(
     "<h3>This w2vlab dashboard is open only on its own machine</h3>"
     "<p>Whoever uses it can upload files, start runs and delete them. No login is set, so visitors "
-    "from other machines are turned away.</p><p>If it is yours, restart it in one of these ways:</p>"
+    "from other machines are turned away.</p>"
+    "<p>If it is yours, restart it in one of these ways:</p>"
     "<p>With a login, as for a class:</p>"
     "<pre>W2VLAB_PASSWORD=… w2vlab serve --address 0.0.0.0</pre>"
     "<p>Open to all who can reach it, as in a container whose port only you can see:</p>"

@@ -65,7 +65,7 @@ def option_name(value: str) -> str:
 
 
 def _stops(declared: param.Number, value: float) -> dict[str, float]:
-    """Round values across a setting's usual range, by their logarithm if it is wide, and `value`."""
+    """`value`, and round numbers across a setting's usual range: on a log scale if it is wide."""
     low, high = declared.get_soft_bounds()
     stops: Iterable[float]
     if isinstance(declared, param.Integer):
@@ -120,7 +120,10 @@ def run_choices(session: Session, *kinds: str) -> dict[str, Run]:
     choices: dict[str, Run] = {}
     for run in runs:
         difference = differences.get(run, run.name)
-        parts = [run_title(run), *([] if difference.startswith(run.name) else [difference])]
+        parts = [
+            run_title(run),
+            *([] if difference.rsplit(" (", 1)[0] == run.name else [difference]),
+        ]
         label = " · ".join(
             [*parts, time.strftime("%b %d %H:%M", time.localtime(run.description.created))]
         )
@@ -181,8 +184,15 @@ class FreeAutocomplete(pmui.AutocompleteInput):
         return super()._process_param_change(others) | free
 
     def _process_property_change(self, props: dict[str, Any]) -> dict[str, Any]:
-        ours = {name: value for name, value in props.items() if name not in ("value", "options")}
-        return super()._process_property_change(ours)
+        free = {"value": props["value"]} if "value" in props else {}
+        others = {name: value for name, value in props.items() if name not in ("value", "options")}
+        return super()._process_property_change(others) | free
+
+    @param.depends("value", watch=True)
+    def _sync_value_input(self) -> None:
+        # An empty value from a busy server would undo the keystrokes that came after it.
+        if self.value:
+            self.value_input = self.value
 
 
 class WordInput:
@@ -199,22 +209,20 @@ class WordInput:
             size="small",
             sizing_mode="stretch_width",
             min_width=90,
+            sx={"& .MuiAutocomplete-clearIndicator": {"display": "none"}},
         )
 
         def typed(event: Any) -> None:
-            self.widget.options = complete(event.new or "")
+            # With the last pick left as the value, picking it again would go unnoticed.
+            picked = event.new if event.new == self.widget.value else None
+            self.widget.param.update(options=complete(event.new or ""), value=picked)
             on_change()
 
         self.widget.param.watch(typed, "value_input")
-        # In the browser, since an echo from a busy server would undo the keystrokes after it.
-        self.widget.jscallback(
-            value="cb_obj.value_input = cb_obj.value ?? ''",
-            value_input="cb_obj.value = cb_obj.value_input",
-        )
 
     @property
     def word(self) -> str:
         return (self.widget.value_input or "").strip()
 
     def show(self, word: str) -> None:
-        self.widget.param.update(value=word, value_input=word)
+        self.widget.value_input = word

@@ -16,7 +16,7 @@ from w2vlab.model import Word2Vec
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.runs import queue, tunings, workspace
-from w2vlab.storage import Run
+from w2vlab.storage import Run, State
 from w2vlab.ui import text
 from w2vlab.ui.controls import Control, Menu, button, folded, link, run_choices, run_marks
 from w2vlab.ui.jobs import Job
@@ -201,11 +201,14 @@ class FinetuneView(View):
             self._status.show("Waiting in the queue" if waiting else "Fine-tuning", progress)
         else:
             cut_short = [state for state in states.values() if state.status != "finished"]
-            lines = (
+            reasons = (
                 state.message or f"It was {state.status}. Run it again." for state in cut_short
             )
-            self._status.show(next(lines, ""))
+            self._status.show(next(reasons, ""))
 
+        self._show_curves(states)
+
+    def _show_curves(self, states: dict[str, State]) -> None:
         quantity, self._curves.visible = self._quantity.value, bool(states)
         lengths = [len(state.history) for state in states.values()]
         if not self.changed("curves", self._pair, lengths, quantity):

@@ -80,7 +80,8 @@ class Moved(View):
             self._histogram.show(angle_histogram(tuning.angles, threshold))
             answers = (self._beyond["times_trained"] > 0).sum()
             line = Markup(
-                "<b>{:,}</b> of {:,} vectors turned that far. {:,} of those were trained as answers."
+                "<b>{:,}</b> of {:,} vectors turned that far. "
+                "{:,} of those were trained as answers."
             )
             self._count.show(line.format(len(self._beyond), len(tuning.vectors), answers))
             categories = {name: name for name in sorted(set(self._beyond["category"]) - {""})}

@@ -230,7 +230,7 @@ class RunsView(View):
 
     async def _vector_file(self) -> io.BytesIO:
         try:
-            return await asyncio.to_thread(_export, *self._selected(), self._format.value)
+            return await asyncio.to_thread(_export, self._selected()[0], self._format.value)
         except Exception as error:
             self._notice.fail(error)
             raise

@@ -9,16 +9,22 @@ from typing import Any
 
 import panel as pn
 import psutil
+from markupsafe import Markup
 from threadpoolctl import threadpool_limits
 
+from w2vlab import ui
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.runs import queue
 from w2vlab.ui import access
 from w2vlab.ui.app import Dashboard
 from w2vlab.ui.library import LARGEST_MODEL_MB, Library
+from w2vlab.ui.text import Text
 
 _LOGIN_PAGE = Path(__file__).with_name("login.html")
+_CLASSROOM_LINK = Markup(
+    '<a href="classroom" target="_blank" style="float: right; color: #fff">How it learns</a>'
+)
 
 
 def serve(
@@ -47,7 +53,7 @@ def serve(
             f"Listening on {address} would let others in with no login. Set a password "
             "(W2VLAB_PASSWORD), or pass --allow-remote if only you can reach that address."
         )
-    library = _library(tuple(paths), max_model_mb)
+    library = _library(tuple(map(Path, paths)), max_model_mb)
 
     def behind_guard(build: Any) -> Any:
         return lambda: build() if is_open else access.guarded(build)
@@ -59,7 +65,10 @@ def serve(
     }
     try:
         server = pn.serve(
-            {"/": behind_guard(lambda: _dashboard(library))},
+            {
+                "/": behind_guard(lambda: _dashboard(library, [Text(_CLASSROOM_LINK)])),
+                "/classroom": behind_guard(lambda: ui.classroom_page()),
+            },
             port=port,
             address=address,
             websocket_origin=[*(f"{name}:{port}" for name in _own_names(address)), *hosts],
@@ -84,15 +93,15 @@ def serve(
 
 def page(paths: Iterable[PathLike] = ()) -> Any:
     """One visitor's page, for a script under `panel serve`."""
-    return access.guarded(lambda: _dashboard(_library(tuple(paths), LARGEST_MODEL_MB)))
+    return access.guarded(lambda: _dashboard(_library(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
 
 
-def _dashboard(library: Library) -> Any:
-    return Dashboard(library).__panel__()
+def _dashboard(library: Library, header: list[Any] | None = None) -> Any:
+    return Dashboard(library, header).__panel__()
 
 
 @functools.cache
-def _library(paths: tuple[PathLike, ...], max_model_mb: float) -> Library:
+def _library(paths: tuple[Path, ...], max_model_mb: float) -> Library:
     # While training holds the cores, BLAS threads that wait for each other slow a probe tenfold.
     threadpool_limits(1, "blas")
     return Library(paths, max_model_mb)

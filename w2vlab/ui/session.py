@@ -92,9 +92,10 @@ class Session(param.Parameterized):
         for offered in self.library.choices("corpus").values():
             if str(offered) == source:
                 choices |= {"corpus_source": offered, "text_options": options}
-        for offered in [None, *self.library.choices("analogies").values()]:
-            if (offered and Path(offered).name) == description.analogies:
-                choices["analogy_source"] = offered
+        for questions in [None, *self.library.choices("analogies").values()]:
+            name = questions and Path(questions).name
+            if name in (description.analogies, f"{description.analogies}-analogies"):
+                choices["analogy_source"] = questions
         self.param.update(choices)
 
     def runs(self, *kinds: str) -> list[Run]:

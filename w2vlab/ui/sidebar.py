@@ -51,7 +51,7 @@ class Sidebar(View):
             self._column.widget,
             self._analogies.widget,
             self._preset.widget,
-            row(self._about_preset, self._reset, height=26),
+            row(self._about_preset, self._reset, min_height=26),
             *(alpha, min_alpha, self._schedule, negative, size, window, self._window, epochs),
             folded("Advanced", self._advanced),
         )

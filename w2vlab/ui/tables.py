@@ -15,7 +15,8 @@ from w2vlab.ui.controls import LINK_STYLE
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STYLE = """
 .tabulator, .tabulator * { font-size: 13px !important; }
-.tabulator .tabulator-cell { padding: 5px 6px !important; }
+.tabulator .tabulator-cell { padding: 5px 6px !important; height: 29px !important;
+  min-height: 0 !important; }
 .tabulator .tabulator-row { min-height: 0 !important; }
 .tabulator .tabulator-col { padding: 0 !important; }
 .tabulator .tabulator-col-content { padding: 6px !important; }
@@ -46,7 +47,6 @@ class Table(pn.widgets.Tabulator):
             "show_index": False,
             "pagination": "remote",
             "page_size": 10,
-            "row_height": 29,
             "layout": "fit_columns",
             "sizing_mode": "stretch_width",
             "stylesheets": [_STYLE],

@@ -1,5 +1,6 @@
 """The Train tab, and the same curves for a model that trains in a notebook."""
 
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -161,7 +162,8 @@ class TrainingView(View):
         if not self.changed("model", model.status, figures, len(history), description.created):
             return
         categories = score.by_category.to_dict("records") if score else ()
-        state = State(model.status, *figures, history.to_dict("records"), categories)  # type: ignore[misc]
+        state = State(model.status, *figures)
+        state = replace(state, history=history.to_dict("records"), categories=categories)
         epochs = description.settings["epochs"]
         self._status.show(describe(state, epochs), state.progress)
         self._failure.say(model.message if model.status == "failed" else "", "error")

@@ -71,6 +71,7 @@ class Plot(pn.pane.HoloViews):
         defaults = {"sizing_mode": "stretch_width", "linked_axes": False, "visible": False}
         super().__init__(**defaults | params)
         self._parts: Any = None
+        self._pipe: Any = None
         self._on_tap = on_tap
 
     def show(self, plot: Any = None) -> None:  # type: ignore[override]
