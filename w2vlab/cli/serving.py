@@ -15,7 +15,7 @@ def serve(
     show: Annotated[bool, Parameter(negative="--no-show")] = True,
     password: Annotated[str | None, Parameter(env_var="W2VLAB_PASSWORD")] = None,
     allow_remote: bool = False,
-    host: list[str] | None = None,
+    hosts: list[str] | None = None,
     max_model_mb: float = server.LARGEST_MODEL_MB,
 ) -> None:
     """Serve the dashboard.
@@ -27,7 +27,7 @@ def serve(
         show: Open it in a browser.
         password: What visitors log in with, under any name.
         allow_remote: Let in everyone who can reach the address, with no login.
-        host: Another name that visitors reach the server by, such as a proxy's. May be repeated.
+        hosts: Another name that visitors reach the server by, such as a proxy's. May be repeated.
         max_model_mb: The largest vectors that a visitor may train or upload.
     """
     server.serve(
@@ -37,6 +37,6 @@ def serve(
         show=show,
         password=password,
         allow_remote=allow_remote,
-        hosts=host or (),
+        hosts=hosts or (),
         max_model_mb=max_model_mb,
     )

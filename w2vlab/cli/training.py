@@ -10,6 +10,7 @@ from w2vlab import inspection
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
 from w2vlab.cli.output import Json, show, table
 from w2vlab.cli.sweeping import show_sweep
+from w2vlab.embedding import Vectors
 from w2vlab.model import Word2Vec
 from w2vlab.runs import jobs, workspace
 from w2vlab.storage import Run, history_table
@@ -67,9 +68,9 @@ def train(
         overwrite: Replace the run that is in the folder.
     """
     model, text = build_model(preset, settings), load_corpus(corpus, reading)
-    origin = initial and (
-        Word2Vec.load(initial) if initial.is_dir() else workspace.open_vectors(initial)
-    )
+    origin: Word2Vec | Vectors | None = None
+    if initial is not None:
+        origin = Word2Vec.load(initial) if initial.is_dir() else Vectors.load(initial)
     questions = analogies or ("demo" if text.generated else None)
     model.prepare(
         text,

@@ -27,10 +27,13 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "finished": checkpoint.finished,
     }
     with replacing(path) as scratch:
+        scratch.touch()
+        usual_mode = scratch.stat().st_mode  # safetensors makes its file private.
         try:
             safetensors.numpy.save_file(tensors, scratch, {"w2vlab": json.dumps(summary)})
         except safetensors.SafetensorError as error:
             raise OSError(str(error)) from error
+        scratch.chmod(usual_mode)
 
 
 def read_summary(path: Path) -> Checkpoint:

@@ -86,22 +86,19 @@ class Run:
         saved = self.summary()
         count = len(saved.history) if saved else None
         if live:
-            return State(**reported | {"saved": count})
+            return dataclasses.replace(State(**reported), saved=count)
         saved = saved or Checkpoint()
-        status, message = reported.get("status"), ""
+        outcome = State("queued" if queued else "interrupted")
         if saved.finished:
-            status = "finished"
-        elif queued:
-            status = "queued"
-        elif status in ("stopped", "failed"):
-            message = reported["message"]
-        else:
-            status = "interrupted"
-        epochs = self.description.settings.get("epochs")
-        counted = self.description.kind == "training" and epochs
-        progress = 1.0 if saved.finished else len(saved.history) / counted if counted else 0.0
-        work = {"history": saved.history, "categories": saved.categories}
-        return State(status, message, progress, saved=count, **work)  # type: ignore[arg-type]
+            outcome = State("finished", progress=1.0)
+        elif not queued and reported.get("status") in ("stopped", "failed"):
+            outcome = State(reported["status"], reported["message"])
+        if self.description.kind == "training":
+            share = len(saved.history) / self.description.settings["epochs"]
+            outcome = dataclasses.replace(outcome, progress=share)
+        return dataclasses.replace(
+            outcome, history=saved.history, categories=saved.categories, saved=count
+        )
 
     def summary(self) -> Checkpoint | None:
         """The latest checkpoint without its weights."""

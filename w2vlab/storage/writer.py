@@ -130,7 +130,8 @@ class RunWriter:
         if Run(self._folder).description.created != self._created:
             raise InputError(f"{self._folder} now holds another run. Save this one elsewhere.")
         self._lock = _acquire(self._folder)
-        for leftover in self._folder.glob(".partial-*"):
+        # A killed writer leaves our drafts, and those of safetensors.
+        for leftover in (*self._folder.glob(".partial-*"), *self._folder.glob(".tmp??????")):
             leftover.unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             if (self._folder / files.STOP).stat().st_mtime < self._opened:  # Not meant for us.

@@ -139,9 +139,9 @@ def _merged_terms(
 ) -> tuple[int, np.uint64]:
     """Write the terms of up to MOST_MERGED pairs. Returns how many, and the new count of terms."""
     first, second, third = pairs[place], pairs[place + ONE], pairs[place + ONE + ONE]
-    row, room = first.input, min(most, np.int64(end - place))
-    with_second = (room > 1) & (second.input == row)
-    with_third = with_second & (room > 2) & (third.input == row)
+    row, left = first.input, np.int64(end - place)
+    with_second = (most > 1) & (left > 1) & (second.input == row)
+    with_third = with_second & (most > 2) & (left > 2) & (third.input == row)
     merged = 1 + with_second + with_third
     one, two, three = first.target, second.target, third.target
     put(terms, put(terms, put(terms, count, row, one, 1.0), row, two, 1.0), row, three, 1.0)

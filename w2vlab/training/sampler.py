@@ -40,7 +40,8 @@ class Sampler:
         self._settings = settings
         keep, every = keep_probability(counts, settings.sample), np.ones(len(counts))
         from_text = settings.subsampling == "corpus"
-        self._in_text, self._as_center = (keep, every) if from_text else (every, keep)
+        self._in_text: np.ndarray = keep if from_text else every
+        self._as_center: np.ndarray = every if from_text else keep
 
         centers, contexts = counts * keep, counts * self._in_text
         self._cbow = settings.architecture == "cbow"

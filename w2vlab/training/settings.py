@@ -150,7 +150,7 @@ class Settings(CheckedSettings):
     subsampling = param.Selector(
         default="corpus",
         objects=["corpus", "centers"],
-        label="Thinned words leave the",
+        label="What subsampling thins",
         doc="A thinned word vanishes from the corpus, or only stops being a centre.",
     )
     shared_negatives = param.Boolean(
