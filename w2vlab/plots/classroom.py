@@ -45,19 +45,21 @@ def plane(
     colors = {} if terms is None else dict(zip(terms.rows, _colors(terms), strict=True))
 
     parts = [_GLIDE, _axes(reach, scale[0])]
-    parts += [_ray(outputs[row], color) for row, color in colors.items()]
+    named = [(run.output_names[row], outputs[row], color) for row, color in colors.items()]
     if hidden is not None:
-        parts.append(_ray(_ORIGIN + hidden[:2] * scale, BLUE))
+        named.append(("h", _ORIGIN + hidden[:2] * scale, BLUE))
+    parts += [_ray(place, color) for _, place, color in named]
     for row, (place, old) in enumerate(zip(outputs, old_outputs, strict=True)):
         color = colors.get(row, GREY)
-        diamond = Markup('<path d="{}m0-5l5 5-5 5-5-5z" fill="none" stroke="{}" stroke-width="{}"/>')
+        diamond = Markup(
+            '<path d="{}m0-5l5 5-5 5-5-5z" fill="none" stroke="{}" stroke-width="{}"/>'
+        )
         mark = diamond.format(_path([place]), color, 2 if row in colors else 0.8)
         parts.append(_arriving(mark, f"z: {run.output_names[row]}", old, place, color))
     for word, place, old in zip(run.words, inputs, old_inputs, strict=True):
         dot = Markup('<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="{}"/>').format(*place, BLUE)
         parts.append(_arriving(dot, f"h: {word}", old, place, BLUE))
 
-    named = [(run.output_names[row], outputs[row], color) for row, color in colors.items()]
     words = [(word, place, "currentColor") for word, place in zip(run.words, inputs, strict=True)]
     parts += _labels(words + named, inputs)
     return _svg("The vectors in the plane", Markup().join(parts), _WIDTH, _HEIGHT, _FONT)

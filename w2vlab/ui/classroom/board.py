@@ -44,7 +44,8 @@ STYLE = f"""
 """
 _KEY = Markup(
     '<div class="help"><b style="color: {}">●</b> a row of H, the word\'s vector &emsp;'
-    '◇ a row of Z &emsp;<b style="color: {}">◇</b> t = 1 &emsp;<b style="color: {}">◇</b> t = 0</div>'
+    '◇ a row of Z &emsp;'
+    '<b style="color: {}">◇</b> t = 1 &emsp;<b style="color: {}">◇</b> t = 0</div>'
 ).format(BLUE, GREEN, RED)
 
 
@@ -92,7 +93,9 @@ def matrices(run: SlowMotion, step: Step, stage: Stage) -> Markup:
 def _stages(run: SlowMotion, current: Stage) -> Markup:
     def item(stage: Stage) -> Markup:
         state = 'aria-current="step"' if stage is current else 'class="done"' * (stage < current)
-        return Markup("<li {}>{} {}</li>").format(Markup(state), stage + 1, stage.label(run.settings))
+        return Markup("<li {}>{} {}</li>").format(
+            Markup(state), stage + 1, stage.label(run.settings)
+        )
 
     return Markup().join(map(item, Stage))
 
@@ -142,7 +145,9 @@ def _terms(run: SlowMotion, step: Step, stage: Stage) -> Markup:
     headers = [header if stage >= due else "" for header, due, _ in columns]
     table = text.small_table(headers, zip(*cells, strict=True))
     if len(step.rows) > MOST_ROWS and run.settings.architecture == "skipgram":
-        table += text.hint(f"The trainer takes {MOST_ROWS} terms at a time, and moves h after each.")
+        table += text.hint(
+            f"The trainer takes {MOST_ROWS} terms at a time, and moves h after each."
+        )
     return Markup('<div class="terms">{}</div>').format(table)
 
 

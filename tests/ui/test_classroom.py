@@ -1,0 +1,141 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from w2vlab import SlowMotion
+from w2vlab.ui import ClassroomView
+from w2vlab.ui.classroom.board import board, matrices
+from w2vlab.ui.classroom.stages import Stage
+
+SCRIPT = Path(__file__).parents[2] / "dashboards" / "classroom.py"
+
+
+@pytest.fixture(scope="module")
+def url(browser, serve):
+    return serve(SCRIPT)
+
+
+@pytest.fixture
+def classroom(page, url):
+    page.goto(url)
+    expect(stage(page)).to_have_text("1 Subsample")
+    return page
+
+
+def stage(page):
+    return page.locator(".stages [aria-current]")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def choose(page, menu, option):
+    page.get_by_role("combobox").filter(has_text=menu).click()
+    page.get_by_text(option, exact=True).click()
+
+
+def numbers(rows):
+    """The decimals in each row of a table, below its header."""
+    lines = [line.replace("−", "-") for line in rows.all_inner_texts()[1:]]
+    return np.array([re.findall(r"-?\d+\.\d+", line) for line in lines], float)
+
+
+def test_a_step_is_told_stage_by_stage_with_the_right_numbers(classroom):
+    page, run = classroom, SlowMotion()
+    press(page, "Epoch")
+    for epoch in range(1, 6):
+        press(page, "Step")
+        expect(page.get_by_text(f"prediction {run.finish_epoch().number}")).to_be_visible()
+        page.wait_for_plotted("run", epoch)
+    assert page.plotted("loss")[0] == pytest.approx([row["loss"] for row in run.history])
+
+    step = run.step()
+    press(page, "Stage")
+    for number, name in enumerate(["Subsample", "Window", "Pair", "Negatives", "Scores", "Loss"]):
+        press(page, "Step")
+        expect(stage(page)).to_have_text(f"{number + 1} {name}")
+    expect(page.locator(".sentence .target")).to_have_text(step.place.words[step.place.target])
+    expect(page.locator(".dropped")).to_have_count(len(step.place.words) - len(step.place.kept))
+    expect(page.locator(".caption b")).to_have_text(f"{step.loss:.3f}")
+    expect(page.locator(".glide")).to_have_count(0)
+
+    press(page, "Step")
+    expect(page.locator(".glide")).to_have_count(1 + len(set(step.rows)))
+    h, z = step.before.inputs[step.input_rows[0]], step.before.outputs[step.rows]
+    sigmoids, t = 1 / (1 + np.exp(-z @ h)), step.labels
+    terms = [z, z @ h, sigmoids, -np.log(np.abs(1 - t - sigmoids)), 0.1 * (t - sigmoids)]
+    np.testing.assert_allclose(
+        numbers(page.locator(".terms tr")), np.column_stack(terms), atol=6e-4
+    )
+    after = step.after.inputs[step.input_rows[0]]
+    moved = numbers(page.locator(".story > table tr"))[0]
+    np.testing.assert_allclose(moved, [*h, *(after - h), *after], atol=6e-4)
+    shown = numbers(page.locator(".matrix").last.locator("tr"))
+    np.testing.assert_allclose(shown, step.after.outputs[1:], atol=6e-4)
+
+
+def test_cbow_on_a_tree_plays_pauses_and_resets(classroom):
+    page = classroom
+    choose(page, "Skip-gram", "CBOW")
+    choose(page, "Negative sampling", "Hierarchical softmax")
+    expect(page.locator(".stages")).to_contain_text("4 Path")
+    for _ in range(3):
+        press(page, "Step")
+    expect(page.get_by_role("img", name="The path from the root")).to_be_visible()
+    expect(page.locator(".sentence .center.target")).to_have_count(1)
+
+    press(page, "Epoch")
+    press(page, "Play")
+    page.wait_for_plotted("run", 3)
+    press(page, "Pause")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    paused = page.locator(".story").inner_text()
+    page.wait_for_timeout(1000)
+    assert page.locator(".story").inner_text() == paused
+    press(page, "Reset")
+    expect(page.get_by_text(re.compile(r"^Epoch 1 ·.*prediction 1$"))).to_be_visible()
+
+
+def test_typed_sentences_are_used_and_bad_ones_lose_nothing(classroom):
+    page, box = classroom, classroom.get_by_label("Sentences")
+    box.fill("房间非常干净。")
+    page.get_by_role("button", name="Use these sentences").click()
+    expect(page.locator(".sentence span")).to_have_text(["房间", "非常", "干净"])
+    box.fill("word " * 300)
+    press(page, "Use these sentences")
+    expect(page.get_by_role("alert")).to_contain_text("This text has 300")
+    expect(page.locator(".sentence span")).to_have_count(3)
+
+
+def test_a_visitor_from_elsewhere_is_turned_away(page, url):
+    page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.2"})
+    page.goto(url)
+    expect(page.get_by_text("open only on its own machine")).to_be_visible()
+    expect(stage(page)).to_have_count(0)
+
+
+def test_the_dashboard_links_to_it(page, serve):
+    page.goto(serve("-c", "from w2vlab.ui.server import serve; serve(port={port}, show=False)"))
+    page.goto(page.get_by_role("link", name="How it learns").evaluate("link => link.href"))
+    expect(stage(page)).to_have_text("1 Subsample")
+
+
+@pytest.mark.parametrize("objective", ["negative_sampling", "hierarchical_softmax"])
+def test_words_stay_text_at_every_stage(objective):
+    run = SlowMotion([["<x>", "{step}", "<x", "a&b"]], objective=objective, sample=0)
+    for step in [run.step() for _ in range(6)]:
+        for each in Stage:
+            html = board(run, step, each, step.before) + matrices(run, step, each)
+            assert "&lt;x&gt;" in html and "{step}" in html and "<x" not in html
+
+
+def test_stepping_by_stage_skips_no_prediction():
+    view, run = ClassroomView(), SlowMotion()
+    while not view.run.history:
+        view.step()
+    run.finish_epoch()
+    assert np.array_equal(view.run.weights.inputs, run.weights.inputs)
