@@ -119,7 +119,7 @@ def _along_axes(
     vectors: Vectors, rows: np.ndarray, axes: Sequence[Sequence[str]] | None
 ) -> tuple[np.ndarray, tuple[str, str]]:
     pairs = [axis.split() if isinstance(axis, str) else axis for axis in axes or ()]
-    if [len(pair) for pair in pairs] != [2, 2]:
+    if [len(pair) for pair in pairs] != [2, 2] or not all(map(all, pairs)):
         raise InputError("Give two axes of two words each, such as he to she and good to bad.")
     for start, end in pairs:
         if vectors.index(start) == vectors.index(end):

@@ -8,7 +8,7 @@ import numpy as np
 from bokeh.models import ColumnDataSource, CustomJS, WheelZoomTool
 
 from w2vlab.embedding.maps import WordMap
-from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, styled
+from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, styled
 
 _PLACE_LABELS = Path(__file__).with_name("labels.js").read_text("utf-8")
 
@@ -20,8 +20,10 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
     """
     word, vectors = word or layout.around, layout.vectors
     table, crowd = layout.table(word), len(layout.rows)
-    size = 7 if crowd <= 300 else 5 if crowd <= 2000 else 3
-    table = table.assign(color=BLUE, size=size, alpha=0.7 if crowd <= 300 else 0.35)
+    size = 7 if crowd <= 300 else 5 if crowd <= 2000 else 4
+    table = table.assign(
+        color=BLUE, size=size, alpha=0.7 if crowd <= 300 else 0.5 if crowd <= 2000 else 0.3
+    )
     tips = [("", "@word"), ("frequency rank", "@rank{0,0}")]
     if word:
         table.loc[layout.nearest(word).index, ["color", "size", "alpha"]] = GREEN, 9, 1
@@ -35,6 +37,8 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
         size="size",
         alpha="alpha",
         line_alpha=0,
+        selection_color=PURPLE,
+        selection_alpha=0.9,
         nonselection_alpha=0.15,
         hover_tooltips=tips,
         xlabel=layout.axis_labels[0],
@@ -45,18 +49,24 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
         default_tools=[],
         tools=["lasso_select", "pan", WheelZoomTool(modifiers={"ctrl": True}), "box_zoom", "reset"],
         active_tools=["lasso_select"],
-        hooks=[label_points, _select_on_release],
+        hooks=[label_points, _calm_tools],
         **unscaled,
     )
 
 
 def label_points(plot: Any, _: Any) -> None:
-    """A hook for points with a word and a size. Where room is short, the larger get the labels."""
+    """A hook for points with a word, size and color. The larger get their labels first."""
     if "word_labels" in plot.handles:
         return
     figure, points = plot.state, plot.handles["source"]
-    empty: dict[str, list[Any]] = {name: [] for name in ("x", "y", "text", "right", "up", "style")}
-    labels = plot.handles["word_labels"] = ColumnDataSource(empty, syncable=False)
+    marks, labels = (
+        ColumnDataSource({name: [] for name in ("x", "y", *columns)}, syncable=False)
+        for columns in (("size", "color"), ("text", "right", "up", "style"))
+    )
+    plot.handles["word_labels"] = labels
+    figure.scatter(
+        source=marks, size="size", color="color", selection_color="color", nonselection_alpha=1
+    )
     glyph = figure.text(
         source=labels,
         x_offset="right",
@@ -65,8 +75,9 @@ def label_points(plot: Any, _: Any) -> None:
         text_font_size="13px",
         text_baseline="middle",
         text_color=GREY,
+        nonselection_text_alpha=1,
     ).glyph
-    arguments = {"plot": figure, "points": points, "labels": labels, "glyph": glyph}
+    arguments = {"plot": figure, "points": points, "marks": marks, "labels": labels, "glyph": glyph}
     place = CustomJS(args=arguments, code=_PLACE_LABELS)
     points.js_on_change("data", place)
     figure.js_on_change("inner_width", place)
@@ -75,8 +86,8 @@ def label_points(plot: Any, _: Any) -> None:
         axis.js_on_change("end", place)
 
 
-def _select_on_release(plot: Any, _: Any) -> None:
-    """Otherwise each movement of the lasso would send a selection to the server."""
+def _calm_tools(plot: Any, _: Any) -> None:
+    """The lasso reports only when it is let go, and the wheel's zoom needs no button."""
     for tool in plot.state.tools:
         if "continuous" in tool.properties():
             tool.continuous = False

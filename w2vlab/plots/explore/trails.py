@@ -66,7 +66,7 @@ def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv
         xlim=padded([1, trail.epochs], 0.05),
         yticks=[(tick, f"{tick:,}") for tick in ticks],
         xlabel="Epoch",
-        ylabel="Rank of the expected word",
+        ylabel="Expected word's rank",
         show_legend=False,
         hooks=[whole_x_ticks],
     )

@@ -105,7 +105,7 @@ class CompareView(Explorer):
             self._summary.show(_summary(comparison))
             self._plot.show(overlap_bars(comparison, 170))
             entries = [("Between these two", BLUE, False), ("Between seeds", GREY, False)]
-            self._legend.show(text.legend(entries[: 1 + bool(comparison.seed_overlaps.size)]))
+            self._legend.show(text.legend(entries) if comparison.seed_overlaps.size else "")
             self._list()
 
     def _list(self) -> None:
@@ -156,7 +156,7 @@ def _summary(comparison: Comparison) -> Markup:
     known = not math.isnan(comparison.seed_overlap)
     tiles = {
         "Neighbours in common": text.percent(comparison.overlap),
-        "The same for seeds": text.percent(comparison.seed_overlap),
+        "Between other seeds": text.percent(comparison.seed_overlap),
         "Mean aligned cosine": f"{comparison.table['cosine'].mean():.3f}",
     }
     meaning = Markup(

@@ -108,7 +108,7 @@ class ReplayView(Explorer):
             self._epoch.param.update(
                 end=max(trail.epochs, 2), value=value, disabled=trail.epochs == 1
             )
-            self._pin.show({pin_label(pin): list(pin) for pin in trail.pins}, self._pin.value)
+            self._pin.show(_in_fours(trail), self._pin.value)
         if self._playing and time.monotonic() - self._stepped >= _SECONDS_A_FRAME:
             self._stepped = time.monotonic()
             self._epoch.value = min(self._epoch.value + 1, trail.epochs)
@@ -150,6 +150,14 @@ class ReplayView(Explorer):
         self.notice.say()
         self._launch = self.session.in_background(launch, self.session.select, self.notice.fail)
         self.refresh()
+
+
+def _in_fours(trail: Trail) -> dict[str, list[str]]:
+    """The words whose neighbours are shown together: an analogy's, or four single ones."""
+    single = [pin[0] for pin in trail.pins if len(pin) == 1]
+    fours = (single[start : start + 4] for start in range(0, len(single), 4))
+    analogies = {pin_label(pin): list(pin) for pin in trail.pins if len(pin) == 4}
+    return analogies | {", ".join(words): words for words in fours}
 
 
 def _neighbours(trail: Trail, words: list[str], epoch: int) -> Markup:

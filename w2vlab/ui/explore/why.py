@@ -17,9 +17,10 @@ from w2vlab.ui.text import Text
 from w2vlab.ui.view import row
 
 _LONGEST_TOKEN = 40
+_SUGGESTED_FROM = 3000  # Rarer words leave little evidence.
 _MARK = Markup(
     '<mark style="color: inherit; font-weight: 600; padding: 0 3px; border-radius: 3px; '
-    'background: {}44">{}</mark>'
+    'background: {}55">{}</mark>'
 )
 
 
@@ -54,7 +55,8 @@ class WhyView(Explorer):
             is_new and self._second.word not in vectors
         )
         if (self.changed("first", first) or is_new) and is_ours and first in vectors:
-            self._suggested = next(iter(dict(vectors.most_similar(first, topn=1))), "")
+            nearest = vectors.most_similar(first, topn=1, restrict_vocab=_SUGGESTED_FROM)
+            self._suggested = nearest[0][0] if nearest else ""
             self._second.show(self._suggested)
         second = self._second.word
         marks = subject, first, second, self.session.corpus
