@@ -13,7 +13,6 @@ import os
 import random
 import re
 import secrets
-import signal
 import socket
 import subprocess
 import sys
@@ -193,7 +192,7 @@ def main() -> None:
                     f"  {options.rest} s after they left: {memory().rss / 1e6:.0f} MB", flush=True
                 )
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
             server.wait(PATIENCE_SECONDS)
 
 

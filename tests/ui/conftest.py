@@ -1,11 +1,11 @@
-"""A real browser on a real server. Any page error or outside request fails the test."""
+"""A real browser on a real server. Any error in either, or outside request, fails the test."""
 
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -25,6 +25,17 @@ _PLOTTED = """name => [...Bokeh.documents[0].all_models]
     .map(model => Array.from(model.data[name]))"""
 
 
+_SERVER_FAULTS = "Error thrown from periodic callback", "Callback failed", "An action failed"
+_faults = []
+
+
+def _watch_log(log):
+    for line in (raw.decode(errors="replace") for raw in log):
+        sys.stderr.write(line)
+        if any(mark in line for mark in _SERVER_FAULTS):
+            _faults.append(f"Server error: {line}")
+
+
 @contextmanager
 def serving(*arguments, **environment):
     """Run Python with these arguments, in which "{port}" is a free port, and yield its URL."""
@@ -32,7 +43,8 @@ def serving(*arguments, **environment):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, *(str(part).replace("{port}", str(port)) for part in arguments)]
-    server = subprocess.Popen(command, env=os.environ | environment)
+    server = subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.PIPE)
+    threading.Thread(target=_watch_log, args=(server.stderr,), daemon=True).start()
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
@@ -43,7 +55,7 @@ def serving(*arguments, **environment):
             time.sleep(0.1)
         yield f"http://localhost:{port}"
     finally:
-        server.send_signal(signal.SIGINT)
+        server.terminate()
         try:
             server.wait(15)
         finally:
@@ -92,7 +104,8 @@ def browser():
 def page(browser):
     """A Playwright page. `plotted(column)` lists that column of each plot that has it."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
-    page, faults = context.new_page(), []
+    page, faults = context.new_page(), _faults
+    faults.clear()
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.on("pageerror", lambda error: faults.append(f"Page error: {error}"))
     page.on("dialog", lambda dialog: (faults.append("A script opened a dialog"), dialog.dismiss()))

@@ -49,7 +49,7 @@ def arrow_map(arrows: pd.DataFrame, selected: str | None = None, height: int = 4
     table = arrows.assign(
         color=np.where(chosen, ORANGE, BLUE),
         width=np.where(chosen, 3, 1.2),
-        alpha=np.where(chosen, 1, 0.3 if chosen.any() else 0.65),
+        alpha=np.where(chosen, 1, 0.6),
     )
     start, end = table[["x0", "y0"]].to_numpy(), table[["x1", "y1"]].to_numpy()
     low, span = _extent(arrows)

@@ -178,6 +178,8 @@ def folded(title: str, build: Callable[[], list[Any]]) -> Any:
 class FreeAutocomplete(pmui.AutocompleteInput):
     """Panel's own clears the text whenever it is not one of the options."""
 
+    value_input = param.String("", readonly=False, constant=False)
+
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         free = {name: params[name] for name in ("value", "options") if name in params}
         others = {name: value for name, value in params.items() if name not in free}

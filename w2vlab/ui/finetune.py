@@ -1,8 +1,5 @@
 """The Fine-tune tab: both splits side by side, what they mean, and the wash-out."""
 
-import threading
-import weakref
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +8,7 @@ from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
-from w2vlab.evaluation import Analogies, Tuning, TuningSettings, evaluate_similarity, verdict
+from w2vlab.evaluation import Analogies, Tuning, TuningSettings
 from w2vlab.model import Word2Vec
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
@@ -24,6 +21,7 @@ from w2vlab.ui.moved import Moved
 from w2vlab.ui.progress import StatusBar
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text, percent
+from w2vlab.ui.tuning_results import read_results
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import Plot, View, column, row
 from w2vlab.ui.washout import Washout
@@ -42,8 +40,6 @@ _INVITATION = (
     "Fine-tuning trains vectors directly on analogy questions. Press Fine-tune to see how far "
     "accuracy rises, how much of that holds for word pairs it never saw, and which vectors moved."
 )
-_open: "weakref.WeakValueDictionary[Run, Tuning]" = weakref.WeakValueDictionary()
-_opening = threading.Lock()
 
 
 class FinetuneView(View):
@@ -94,7 +90,7 @@ class FinetuneView(View):
             ),
         )
         self._moved, self._washout = Moved(session), Washout(session)
-        self._results = column(self._similarity, self._moved.layout, self._washout.layout)
+        self._results = column()
         self.layout = column(
             row(self._run.widget, self._set.widget, self._start, self._stop),
             self._typed,
@@ -160,7 +156,7 @@ class FinetuneView(View):
         self.fetch(
             "results",
             (ready, rated),
-            lambda _: _results(ready, rated),
+            lambda _: read_results(ready, rated),
             self._show,
             self._notice.fail,
         )
@@ -235,6 +231,8 @@ class FinetuneView(View):
         self._similarity.show(similarity)
         self._moved.look_at({SPLITS[x.settings.split][0]: x for x in self._loaded.values()})
         self._washout.look_at(next(iter(self._loaded), None))
+        if self._loaded and not self._results.objects:  # Drawn only once there is data to draw.
+            self._results.objects = [self._similarity, self._moved.layout, self._washout.layout]
 
     def _build_settings(self) -> list[Any]:
         session, notice = self.session, self._notice
@@ -290,35 +288,3 @@ def _as_run(source: Vectors | Word2Vec | Tuning | Run) -> Run:
     if isinstance(source, Tuning):
         return tunings.save_tuning(source)
     return workspace.import_vectors(source, "vectors") if isinstance(source, Vectors) else source
-
-
-def _results(pair: dict[str, Run], rated: Sequence[Path]) -> tuple[dict[Run, Tuning], str, Markup]:
-    """The tunings, the sentence that sums them up, and the table of word similarity."""
-    loaded = {}
-    with _opening:  # Visitors share one copy, which goes when the last of them does.
-        for run in pair.values():
-            loaded[run] = _open[run] = _open.get(run) or tunings.load_tuning(run)
-            _ = loaded[run].moved  # Which scores it.
-    if not loaded:
-        return {}, "", Markup()
-    sentence = verdict(*loaded.values()) if "random" in pair else ""
-    corpus = next(iter(loaded)).description.corpus
-    if sentence and corpus and corpus.generated:
-        sentence += " These vectors come from generated text."
-    return loaded, sentence, _similarity_table(next(iter(loaded.values())), rated)
-
-
-def _similarity_table(tuning: Tuning, rated: Sequence[Path]) -> Markup:
-    rows = tuning.similarity[["name", "before", "after", "answerable", "total"]].values.tolist()
-    for path in rated:
-        before, after = (evaluate_similarity(x, path) for x in (tuning.original, tuning.vectors))
-        rows.append([after.name, before.spearman, after.spearman, after.answerable, after.total])
-    cells = [
-        (name, *(f"{x:.3f}".replace("nan", "–") for x in (before, after)), f"{known:,} / {total:,}")
-        for name, before, after, known, total in rows
-    ]
-    if not cells:
-        return Markup()
-    meaning = "Spearman correlation with people's ratings. A fall is damage elsewhere."
-    table = text.small_table(["Set", "Before", "After", "Pairs known"], cells)
-    return text.heading("Word similarity", meaning) + table

@@ -39,7 +39,7 @@ class Mistakes(View):
         self.layout = column(
             Text(text.heading("Wrong answers", "Click a row to probe it.")),
             row(self._set.widget, self._category.widget, download),
-            *(self._summary, self._notice, self._table),
+            *(self._summary, self._notice),
         )
 
     def look_at(self, vectors: Vectors | None, own: Analogies | None) -> None:
@@ -94,3 +94,5 @@ class Mistakes(View):
         shown = wrong[wrong["category"] == category] if category else wrong
         self._table.show(shown.drop(columns="category"))
         self._table.visible = not shown.empty
+        if self._table not in self.layout:  # Tabulator fails if its columns change as it starts.
+            self.layout.append(self._table)

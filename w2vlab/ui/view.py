@@ -84,11 +84,19 @@ class Plot(pn.pane.HoloViews):
             self._pipe.send(plot)
         else:
             self._parts, self._pipe = parts, hv.streams.Pipe(plot)
-            live = hv.DynamicMap(lambda data: data, streams=[self._pipe])
-            if self._on_tap:
-                self._taps = hv.streams.Tap(source=live)
-                self._taps.add_subscriber(self._on_tap)
-            self.object = live
+            self.object = hv.DynamicMap(lambda data: data, streams=[self._pipe])
+
+    def _sync_viewable_param(self, *events: Any) -> None:
+        # Otherwise Panel also sets its own `design` on the figure, which raises.
+        for _, pane in self._plots.values():
+            pane._overrides = [name for name in pane._overrides if hasattr(pane.object, name)]
+        super()._sync_viewable_param(*events)
+
+    def _get_model(self, *arguments: Any, **options: Any) -> Any:
+        figure, on_tap = super()._get_model(*arguments, **options), self._on_tap
+        if on_tap and self.object is not None:
+            figure.on_event("tap", lambda event: on_tap(event.x, event.y))
+        return figure
 
 
 def column(*parts: Any, **params: Any) -> pn.Column:
