@@ -79,7 +79,7 @@ class Rig:
         self.cbow = self.settings.architecture == "cbow"
 
     def begin(self, seed):
-        random, work = np.random.default_rng(seed), self.sampler.new_work(1)
+        random, work = np.random.default_rng(seed), self.sampler.new_work()
         return random, work, at_rate(self.sampler.begin_epoch(work, random), self.settings.alpha)
 
     def batches(self, seed=0, held_out=False):

@@ -86,7 +86,7 @@ class Sampler:
         chances = self._in_text, self._as_center
         return new_text(ids, settings.validation, *chances, settings.window, length, self.classes)
 
-    def new_work(self, threads: int, batch: int | None = None) -> Work:
+    def new_work(self, batch: int | None = None) -> Work:
         settings, classes, widest = self._settings, self.classes, 2 * self._settings.window
         # The most terms that one pair can become: a shared negative may need a stand-in.
         terms = max(1 + 2 * settings.negative, int(self._paths.lengths.max()))
@@ -98,8 +98,8 @@ class Sampler:
         by_distance = pair_probability(settings.window, settings.window_shape)
         return Work(
             lanes=np.zeros(classes, LANE),
-            threads=threads,
-            barrier=new_barrier(threads),
+            threads=1,
+            barrier=new_barrier(1),
             # Whichever side has more rows in a step should stay in one core's cache.
             outputs_stay=not self._cbow and self._kind != objectives.SHARED_NEGATIVES,
             batch=batch,

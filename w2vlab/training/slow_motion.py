@@ -135,7 +135,7 @@ class SlowMotion:
             keep_chances=by_word.keep_chances[by_position],
             center_chances=by_word.center_chances[by_position],
         )
-        self._work = self._sampler.new_work(threads=1, batch=1)
+        self._work = self._sampler.new_work(batch=1)
         self._by_position = self._work._replace(input_classes=np.zeros(len(self._ids), np.uint8))
 
         size = self.settings.vector_size

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from w2vlab.compiled import usable_cores
+from w2vlab.compiled.crew import Crew
 from w2vlab.compiled.rows import padded_zeros
 from w2vlab.compiled.simd import LANES
-from w2vlab.compiled.threads import abandon, new_barrier
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import Corpus
 from w2vlab.training.architectures import Network, train_cbow, train_skipgram
@@ -64,7 +64,8 @@ class Trainer:
         self._matrices = inputs, outputs
         self.weights = Weights(inputs[:, :size], outputs[:, :size])  # Live views, free to set.
 
-        self._work = self._sampler.new_work(min(settings.workers, classes, usable_cores()))
+        self._work = self._sampler.new_work()
+        self._crew = Crew(min(settings.workers, classes, usable_cores()))
         hidden_rows = classes * self._work.batch if settings.architecture == "cbow" else 0
         self._network = Network(
             inputs=with_spares,
@@ -79,9 +80,8 @@ class Trainer:
     def compile(self) -> None:
         """Compile the kernels or load them from the cache, so that no epoch's time includes it."""
         nothing = self._text._replace(starts=self._text.starts[:0])
-        alone = self._work._replace(threads=1, barrier=new_barrier(1))
-        objective = self._sampler.begin_epoch(alone, self._random(_START))
-        self._kernel(0, nothing, objective, self._network, alone)
+        objective = self._sampler.begin_epoch(self._work, self._random(_START))
+        self._kernel(0, nothing, objective, self._network, self._work)
 
     def train_epoch(self, epoch: int, on_progress: Callable[[float], None]) -> float:
         """Train epoch 1, 2, ... and return its mean loss.
@@ -129,33 +129,24 @@ class Trainer:
         held_out: bool = False,
     ) -> float | None:
         objective, lanes = self._sampler.begin_epoch(self._work, random), self._work.lanes
-        with ThreadPoolExecutor(self._work.threads) as pool:
-            for passage, before, after in passages(self._text, held_out, random):
-                alpha = rate_at((before + after) / 2)
-                self._on_all_threads(
-                    pool,
-                    passage,
-                    at_rate(objective, alpha),
-                    self._network._replace(alpha=alpha),
-                )
-                if not np.isfinite(lanes["loss"].sum()):
-                    break
-                on_progress(after)
+        for passage, before, after in passages(self._text, held_out, random):
+            alpha = rate_at((before + after) / 2)
+            network = self._network._replace(alpha=alpha)
+            self._crew.run(partial(self._train_share, passage, at_rate(objective, alpha), network))
+            if not np.isfinite(lanes["loss"].sum()):
+                break
+            on_progress(after)
         predictions = int(lanes["predictions"].sum())
         return float(lanes["loss"].sum()) / predictions if predictions else None
 
-    def _on_all_threads(
-        self, pool: ThreadPoolExecutor, text: Text, objective: Objective, network: Network
+    def _train_share(
+        self,
+        text: Text,
+        objective: Objective,
+        network: Network,
+        thread: int,
+        threads: int,
+        barrier: np.ndarray,
     ) -> None:
-        arguments = text, objective, network, self._work
-        try:
-            others = [
-                pool.submit(self._kernel, thread, *arguments)
-                for thread in range(1, self._work.threads)
-            ]
-            self._kernel(0, *arguments)
-            for other in others:
-                other.result()
-        except BaseException:
-            abandon(self._work.barrier)
-            raise
+        work = self._work._replace(threads=threads, barrier=barrier)
+        self._kernel(thread, text, objective, network, work)
