@@ -60,13 +60,14 @@ class Visitor:
         request = page.request
         request.url = f"{url.replace('http', 'ws')}/ws"
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token])
+        self._socket.protocol.set_nodelay(True)  # As browsers do.
         await self._until("ACK")
         self._send("PULL-DOC-REQ", {})
         document = json.loads(await self._until('"roots"'))
         self._field = next(
             model["id"] for model in _models(document) if model["attributes"].get("label") == "c"
         )
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
+        ready = {"type": "event", "name": "document_ready", "values": {}}
         self._patch(kind="MessageSent", msg_type="bokeh_event", msg_data=ready)
         await self._until("Cosine")
 

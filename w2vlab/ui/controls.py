@@ -179,6 +179,7 @@ class FreeAutocomplete(pmui.AutocompleteInput):
     """Panel's own clears the text whenever it is not one of the options."""
 
     value_input = param.String("", readonly=False, constant=False)
+    _debounce = 0  # Panel would otherwise wait 50 ms before each answer.
 
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         free = {name: params[name] for name in ("value", "options") if name in params}

@@ -18,6 +18,7 @@ from w2vlab.runs.script import as_python
 from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.controls import Menu, button
+from w2vlab.ui.explore.report import report_button
 from w2vlab.ui.session import MOST_OVERLAID, Session
 from w2vlab.ui.tables import Table, csv_button
 from w2vlab.ui.text import Notice, Text
@@ -88,7 +89,9 @@ class RunsView(View):
             align="center",
         )
         self._one = row(
-            self._name, self._action("Rename", self._rename), self._format.widget, self._download
+            *(self._name, self._action("Rename", self._rename), self._format.widget),
+            self._download,
+            report_button(self.session, lambda: self._selected()[0], self._notice),
         )
         upload = upload_button(
             self.session, "vectors", "Upload vectors", self._notice, self.session.select

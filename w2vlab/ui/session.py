@@ -178,7 +178,7 @@ class Session(param.Parameterized):
         """Poll at once rather than at the next tick. Any thread may call this."""
         if self._document is not None and self._document.session_context:
             with suppress(Exception):  # The page may be closing.
-                self._document.add_next_tick_callback(self.poll)
+                self._document.add_next_tick_callback(lambda: pn.state.loaded and self.poll())
 
 
 def run_id(run: Run) -> str:
