@@ -122,7 +122,7 @@ def run_choices(session: Session, *kinds: str) -> dict[str, Run]:
         difference = differences.get(run, run.name)
         parts = [
             run_title(run),
-            *([] if difference.rsplit(" (", 1)[0] == run.name else [difference]),
+            *([] if run.name in (difference, difference.rsplit(" (", 1)[0]) else [difference]),
         ]
         label = " · ".join(
             [*parts, time.strftime("%b %d %H:%M", time.localtime(run.description.created))]

@@ -146,7 +146,7 @@ class Session(param.Parameterized):
         refresh()
         if len(self._refreshers) == 1:
             # A plot that is fed before the browser connects spins a core for good.
-            pn.state.onload(lambda: pn.state.add_periodic_callback(self.poll, _POLL_MILLISECONDS))
+            pn.state.onload(self._start_polling)
 
     def poll(self, fresh: bool = False) -> None:
         """Bring the page up to date. After changing a run, call it with `fresh`."""
@@ -162,6 +162,12 @@ class Session(param.Parameterized):
             self._read_runs(fresh)
             for refresh in self._refreshers:
                 refresh()
+
+    def _start_polling(self) -> None:
+        # Panel's own timer marks the whole server as busy at each tick, and tells every page so.
+        served = self._document is not None and self._document.session_context
+        clock = self._document if served else pn.state
+        clock.add_periodic_callback(self.poll, _POLL_MILLISECONDS)
 
     def _read_runs(self, fresh: bool) -> None:
         self.states = self.library.states(fresh)

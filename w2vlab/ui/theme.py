@@ -4,6 +4,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 _SHARED = {
     "shape": {"borderRadius": 8},
@@ -28,4 +29,7 @@ def page(main: list[Any], **params: Any) -> Any:
     """A page in the product's colours, with a switch between light and dark."""
     pn.extension("tabulator")
     defaults = {"title": "w2vlab", "sidebar_width": 310, "busy_indicator": None}
-    return pmui.Page(main=main, theme_config=_THEME, sx=_FRAME, **defaults | params)
+    frame = pmui.Page(main=main, theme_config=_THEME, sx=_FRAME, **defaults | params)
+    with edit_readonly(frame):  # Or each visitor's every action is sent to all the other pages.
+        frame.busy = False
+    return frame
