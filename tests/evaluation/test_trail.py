@@ -23,7 +23,7 @@ def test_one_string_lists_several_pins():
 
 @pytest.mark.parametrize(
     ("pins", "message"),
-    [("a b", "commas between"), ("a, zebra", "pinned word.*zebra"), (WORDS, "follow 50")],
+    [("a b", "commas between"), ("a, zebra", "pinned.*zebra"), (WORDS, "follow 50")],
 )
 def test_bad_pins_say_why(pins, message):
     with pytest.raises(InputError, match=message):
@@ -39,6 +39,10 @@ def test_each_epoch_holds_what_its_vectors_would_answer():
         )
         asked, probe = trail.ranks.iloc[epoch - 1], probe_analogy(vectors, *"abcd")
         assert (asked["rank"], asked["answer"]) == (probe.expected_rank, probe.answers[0][0])
+
+
+def test_some_words_get_the_map_that_they_would_have_had_alone():
+    assert followed("w1, a b c d").places_of(list("abcd")).equals(followed("a b c d").places)
 
 
 def test_a_lone_word_still_has_a_path():

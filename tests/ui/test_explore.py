@@ -62,7 +62,7 @@ def pick(page, menu, option):
 
 
 def table_rows(page):
-    return [row.split("\t") for row in page.locator("tr:has(td)").all_inner_texts()]
+    return [row.split("\t") for row in page.locator("tr:has(td):visible").all_inner_texts()]
 
 
 def test_the_map_is_searched_lassoed_and_laid_out_again(lab, page):
@@ -109,7 +109,7 @@ def test_why_marks_real_passages_and_keeps_private_text_private(lab, page):
     )
     assert [row[0].split()[0] for row in table_rows(page)] == evidence.contexts["context"].tolist()
     context = evidence.contexts["context"][0]
-    marked = page.locator("tr:has(td)").first.locator("mark").all_inner_texts()
+    marked = page.locator("tr:has(td):visible").first.locator("mark").all_inner_texts()
     assert sorted(marked) == sorted([context] * 3 + ["king", "prince"])
     assert HOSTILE in table_rows(page)[0][1] and page.locator("table img").count() == 0
 
@@ -134,7 +134,7 @@ def test_one_click_trains_seeds_which_then_measure_a_comparison(lab, page):
     expect(page.get_by_text(f"Neighbours of {comparison.table['word'][0]}")).to_be_visible()
     for share in comparison.overlap, comparison.seed_overlap:
         expect(page.get_by_text(f"{share:.1%}", exact=True)).to_be_visible()
-    page.locator(".tabulator-row").nth(2).click()
+    page.locator(".tabulator-row:visible").nth(2).click()
     expect(page.get_by_text(f"Neighbours of {comparison.table['word'][2]}")).to_be_visible()
 
 
@@ -151,7 +151,7 @@ def test_a_run_is_trained_again_with_pins_and_replayed(lab, page):
     pins.fill("man woman king queen, paris")
     again.click()
     expect(page.get_by_text("Neighbours after epoch 4")).to_be_visible()
-    page.wait_for_function(f"({LABELS})().includes('paris')")
+    page.wait_for_function(f"({LABELS})().includes('queen')")
     shown = [row[0] for row in table_rows(page)[21:31]]
     assert shown == [word for word, _ in lab.narrow.vectors.most_similar("king")]
 

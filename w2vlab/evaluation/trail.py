@@ -38,7 +38,7 @@ def parse_pins(pins: str | Iterable[str | Sequence[str]], vocabulary: Vectors) -
         try:
             spelled = [vocabulary.words[vocabulary.index(word)] for word in words]
         except InputError as error:
-            raise InputError(f"A pinned word cannot be followed. {error}") from error
+            raise InputError(f"A word that is pinned to be followed is unknown. {error}") from error
         if spelled not in parsed:
             parsed.append(spelled)
     if len(parsed) > MOST_PINS:
@@ -103,11 +103,18 @@ class Trail:
     @property
     def places(self) -> pd.DataFrame:
         """Columns: epoch, word, x, y. One projection, fitted to the last epoch, serves them all."""
-        unit = self.arrays["unit"]
+        return self.places_of(self.words)
+
+    def places_of(self, words: Sequence[str]) -> pd.DataFrame:
+        """`places` for some of the pinned words, in the projection that suits them alone."""
+        words = list(dict.fromkeys(words))
+        if not words or not set(words) <= set(self.words):
+            raise InputError(f"Choose among the words that were followed: {', '.join(self.words)}.")
+        unit = self.arrays["unit"][:, list(map(self.words.index, words))]
         everything = unit.reshape(-1, unit.shape[2])
         # One or two places span no plane, so their whole paths choose it.
         x, y = Projection.fit(unit[-1] if unit.shape[1] > 2 else everything).apply(everything).T
-        return self._by_epoch({"word": self.words}, x=x, y=y)
+        return self._by_epoch({"word": words}, x=x, y=y)
 
     @property
     def _questions(self) -> list[Sequence[str]]:

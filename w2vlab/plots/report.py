@@ -30,7 +30,7 @@ from w2vlab.storage import Description, Row, Run
 from w2vlab.storage.run import trail_of
 from w2vlab.training import Settings
 
-_MOST_MOVED, _MOST_ARROWS, _MOST_CATEGORIES = 40, 300, 200
+_MOST_MOVED, _MOST_ARROWS, _MOST_CATEGORIES = 25, 300, 200
 _SHARES = dict.fromkeys(["accuracy", "semantic", "syntactic", "before", "after"], ".1%")
 _COLORS = {BLUE: "blue", GREEN: "green", ORANGE: "orange"}
 Curves = Mapping[

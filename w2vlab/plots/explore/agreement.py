@@ -40,7 +40,7 @@ def cosine_spread(seeds: Seeds, word: str, most: int = 16, row_height: int = 25)
         yticks=[(-row, name[:_LONGEST_TICK]) for row, name in enumerate(names)],
         xlabel="Cosine, in each seed",
         ylabel="",
-        fontsize={"yticks": "13px"},
+        fontsize={"labels": "13px", "ticks": "13px"},
         show_legend=False,
     )
 
@@ -67,6 +67,7 @@ def overlap_bars(comparison: Comparison, height: int = 230) -> hv.Overlay:
         ylim=(0, 1.05 * table["share"].max()),
         xlabel=f"Neighbours in common, of {comparison.topn}",
         ylabel="Words",
+        fontsize={"labels": "13px", "ticks": "12px"},
         yformatter=percent_ticks(),
         show_legend=False,
         hooks=[whole_x_ticks],

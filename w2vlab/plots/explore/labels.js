@@ -11,7 +11,7 @@ function bringIntoSight(range, value) {
 function place() {
   labels.pending = false
   const view = cb_context.index.find_one(plot)
-  if (view == null) return
+  if (!view?.el.isConnected) return
   const {x_scale, y_scale, bbox} = view.frame
   const {x, y, word, size, color} = points.data
   const pen = new OffscreenCanvas(1, 1).getContext("2d")
@@ -64,7 +64,9 @@ function place() {
   }
   labels.data = shown
   // The page's own ink, whichever theme it has.
-  glyph.setv({text_color: {value: getComputedStyle(view.el).color}}, {sync: false})
+  const ink = getComputedStyle(view.el).color
+  const paper = Number(ink.match(/\d+/)[0]) > 128 ? "#121212" : "#ffffff"
+  glyph.setv({text_color: {value: ink}, background_fill_color: {value: paper}}, {sync: false})
 }
 
 if (!labels.pending) {

@@ -43,6 +43,7 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
         hover_tooltips=tips,
         xlabel=layout.axis_labels[0],
         ylabel=layout.axis_labels[1],
+        fontsize={"labels": "13px", "ticks": "12px"},
         padding=0.08,
         framewise=False,  # Marking another word keeps the zoom.
         toolbar="above",
@@ -75,7 +76,7 @@ def label_points(plot: Any, _: Any) -> None:
         text_font_size="13px",
         text_baseline="middle",
         text_color=GREY,
-        nonselection_text_alpha=1,
+        background_fill_alpha=0.6,
     ).glyph
     arguments = {"plot": figure, "points": points, "marks": marks, "labels": labels, "glyph": glyph}
     place = CustomJS(args=arguments, code=_PLACE_LABELS)

@@ -1,6 +1,7 @@
 """Pinned words and analogies as they were at one epoch, with the way that they came."""
 
 import math
+from collections.abc import Sequence
 
 import holoviews as hv
 import pandas as pd
@@ -16,18 +17,28 @@ def pin_colors(trail: Trail) -> dict[str, str]:
     return {pin_label(pin): color(place) for place, pin in enumerate(trail.pins)}
 
 
-def trail_map(trail: Trail, epoch: int | None = None, height: int = 380) -> hv.Overlay:
-    """The words' places at `epoch`, by default the last. The frame is the same for every epoch.
+def trail_map(
+    trail: Trail, epoch: int | None = None, words: Sequence[str] | None = None, height: int = 380
+) -> hv.Overlay:
+    """Places at `epoch`, by default all words' at the last. The frame is the same for each epoch.
 
     Dashed lines join a to b and c to d, and run parallel once an analogy is learnt.
     """
-    epoch, places, colors = _checked(trail, epoch), trail.places, pin_colors(trail)
+    epoch, places, colors = (
+        _checked(trail, epoch),
+        trail.places_of(words or trail.words),
+        pin_colors(trail),
+    )
     by_word = {word: colors[pin_label(pin)] for pin in trail.pins[::-1] for word in pin}
     places["color"] = places["word"].map(by_word)
     now = places[places["epoch"] == epoch].assign(size=10)
     at = now.set_index("word")
     pairs = [pair for pin in trail.pins if len(pin) == 4 for pair in (pin[:2], pin[2:])]
-    joins = [(*at.loc[start, ["x", "y"]], *at.loc[end, ["x", "y"]]) for start, end in pairs]
+    joins = [
+        (*at.loc[start, ["x", "y"]], *at.loc[end, ["x", "y"]])
+        for start, end in pairs
+        if {start, end} <= set(at.index)
+    ]
     parts = [
         _steps(places[places["epoch"] <= epoch], "word", "x", "y").opts(alpha=0.45),
         hv.Segments(joins or [(math.nan,) * 4], ["x", "y", "x1", "y1"]).opts(
@@ -65,6 +76,7 @@ def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv
         ylim=(worst**-0.07, worst**1.07),
         xlim=padded([1, trail.epochs], 0.05),
         yticks=[(tick, f"{tick:,}") for tick in ticks],
+        fontsize={"labels": "13px", "ticks": "12px"},
         xlabel="Epoch",
         ylabel="Expected word's rank",
         show_legend=False,

@@ -80,6 +80,8 @@ class CompareView(Explorer):
             other = self._other.value
         finished = [run for run, state in session.states.items() if state.status == "finished"]
         saved = session.states[other].saved if isinstance(other, Run) else None
+        if self.changed("choice", subject.origin, self._other.value, count):
+            self._show(None)
         work = partial(_compare, subject, other, count, finished)
         self.fetch("both", (subject, other, saved, count, finished), work, self._show, self._fail)
         if other is None:
@@ -91,7 +93,6 @@ class CompareView(Explorer):
 
     def _choose(self, run: Run | None) -> None:
         self.session.compared = run
-        self._show(None)
         self.refresh()
 
     def _fail(self, error: Exception) -> None:

@@ -64,13 +64,14 @@ class MapView(Explorer):
         self._table = Table({"rank": "0,0", "cosine": "0.000"}, page_size=12, selectable=False)
         self._table.on_click(lambda event: self._word.show(self._listed["word"][event.row]))
         download = csv_button(lambda: self._listed, "words.csv")
+        self._drawn = row(
+            column(self._pane, self._caveat, styles={"flex": "1 1 0"}),
+            column(self._about, self._table, download, max_width=290),
+            visible=False,
+        )
         self.arrange(
             row(self._word.widget, self._words.widget, self._method.widget, margin=(6, 0, 0, 0)),
-            *(self._axes, self.notice, self._status.layout),
-            row(
-                column(self._pane, self._caveat, styles={"flex": "1 1 0"}),
-                column(self._about, self._table, download, max_width=290),
-            ),
+            *(self._axes, self.notice, self._status.layout, self._drawn),
         )
 
     def look(self, subject: Subject) -> None:
@@ -108,6 +109,9 @@ class MapView(Explorer):
         return word_map(vectors, progress=report, **wanted)
 
     def _failed(self, error: Exception) -> None:
+        subject = self.picker.subject
+        if self._map and subject and self._map.vectors is not subject.vectors:
+            self._map, self._drawn.visible = None, False  # It would pass for these vectors' map.
         if isinstance(error, _SupersededError):
             self._seen.pop("map", None)
         elif isinstance(error, InputError):
@@ -117,7 +121,7 @@ class MapView(Explorer):
 
     def _draw(self, layout: WordMap) -> None:
         self.notice.say()
-        self._map, self._lassoed = layout, []
+        self._map, self._lassoed, self._drawn.visible = layout, [], True
         self._marked = self._found(layout)
         self._pipe = hv.streams.Pipe(map_plot(layout, self._marked))
         live = hv.DynamicMap(lambda data: data, streams=[self._pipe])

@@ -21,6 +21,7 @@ from w2vlab.ui.view import Plot, column, row
 
 _EXAMPLES = "man woman king queen", "france paris japan tokyo"
 _SECONDS_A_FRAME = 0.7
+_SIDE_BY_SIDE = 4
 _NO_PINS = "This run followed no words. "
 _HOW_TO_PIN = (
     "List some above and train it again: the same seed gives the same run, this time recorded."
@@ -41,10 +42,11 @@ class ReplayView(Explorer):
         self._stepped = 0.0
         self._pins = pmui.TextInput(
             label="Words and analogies to follow, with commas between",
+            placeholder="man woman king queen, paris",
             size="small",
             sizing_mode="stretch_width",
         )
-        self._again = button("Train again with these", self._train_again)
+        self._again = button("Train again with these", self._train_again, disabled=True)
         self._always = pmui.Switch(
             label="Also in new runs",
             size="small",
@@ -54,7 +56,7 @@ class ReplayView(Explorer):
         self._epoch = pmui.IntSlider(label="Epoch", start=1, end=2, sizing_mode="stretch_width")
         self._epoch.param.watch(lambda _: self.refresh(), "value")
         self._play = button("Play", self._toggle, icon="play_arrow", width=100)
-        self._pin = Menu("Neighbours of", lambda _: self.refresh(), width=320)
+        self._pin = Menu("Look at", lambda _: self.refresh(), width=320)
         self._hint, self._legend, self._neighbours, self._answers = Notice(), Text(), Text(), Text()
         self._map, self._ranks = Plot(), Plot()
         self._side = column(self._ranks, self._answers)
@@ -66,7 +68,10 @@ class ReplayView(Explorer):
         )
         self._pinning = row(self._pins, self._again, self._always, margin=(6, 0, 0, 0))
         self._pinning.visible = self.picker.given is None
-        self.arrange(self._pinning, self.notice, self._hint, self._results)
+        self.arrange(self.notice, self._hint, self._results)
+        self.layout.insert(-1, self._pinning)  # Words can be pinned before there is any run.
+        self._pins.param.watch(self._pin_for_new_runs, "value_input")
+        self._always.param.watch(self._pin_for_new_runs, "value")
 
     def look(self, subject: Subject) -> None:
         trail = subject.trail
@@ -76,23 +81,23 @@ class ReplayView(Explorer):
         if self.changed("origin", subject.origin, trail and trail.pins):
             self._epochs, self._playing = 0, False
             self._offer_pins(subject)
-        self.session.follow = self._typed() if self._always.value else ""
         advice = _HOW_TO_PIN if self._pinning.visible else _HOW_TO_PIN_IN_CODE
         self._hint.say("" if trail else _NO_PINS + advice)
         self._results.visible = trail is not None
         if trail:
             self._move_slider(trail)
             epoch = min(self._epoch.value, trail.epochs)
-            if self.changed("frame", trail, epoch):
-                self._draw(trail, epoch)
-            if self.changed("neighbours", trail, epoch, self._pin.value):
-                self._neighbours.show(_neighbours(trail, self._pin.value, epoch))
+            if self.changed("frame", trail, epoch, self._pin.value):
+                self._draw(trail, epoch, self._pin.value)
+
+    def _pin_for_new_runs(self, _: object) -> None:
+        self.session.follow = self._typed() if self._always.value else ""
 
     def _typed(self) -> str:
         return (self._pins.value_input or "").strip()
 
     def _offer_pins(self, subject: Subject) -> None:
-        if self._always.value or self._typed() != self._offered:  # Never over someone's typing.
+        if self._always.value or self._typed() not in (self._offered, ""):  # Someone's typing.
             return
         vectors, word = subject.vectors, self.picker.word
         pins = [pin for pin in _EXAMPLES if all(part in vectors for part in pin.split())]
@@ -108,7 +113,7 @@ class ReplayView(Explorer):
             self._epoch.param.update(
                 end=max(trail.epochs, 2), value=value, disabled=trail.epochs == 1
             )
-            self._pin.show(_in_fours(trail), self._pin.value)
+            self._pin.show(_groups(trail), self._pin.value)
         if self._playing and time.monotonic() - self._stepped >= _SECONDS_A_FRAME:
             self._stepped = time.monotonic()
             self._epoch.value = min(self._epoch.value + 1, trail.epochs)
@@ -122,9 +127,10 @@ class ReplayView(Explorer):
             self._epoch.value = 1
         self.refresh()
 
-    def _draw(self, trail: Trail, epoch: int) -> None:
+    def _draw(self, trail: Trail, epoch: int, words: list[str]) -> None:
+        self._neighbours.show(_neighbours(trail, words[:_SIDE_BY_SIDE], epoch))
         self._legend.show(text.legend((pin, hue, False) for pin, hue in pin_colors(trail).items()))
-        self._map.show(trail_map(trail, epoch, 300))
+        self._map.show(trail_map(trail, epoch, words, 300))
         ranks = trail.ranks.dropna()
         self._side.visible = not ranks.empty
         if not ranks.empty:
@@ -152,12 +158,13 @@ class ReplayView(Explorer):
         self.refresh()
 
 
-def _in_fours(trail: Trail) -> dict[str, list[str]]:
-    """The words whose neighbours are shown together: an analogy's, or four single ones."""
+def _groups(trail: Trail) -> dict[str, list[str]]:
+    """Words to show together: each analogy's, a few single ones at a time, and then all."""
     single = [pin[0] for pin in trail.pins if len(pin) == 1]
-    fours = (single[start : start + 4] for start in range(0, len(single), 4))
-    analogies = {pin_label(pin): list(pin) for pin in trail.pins if len(pin) == 4}
-    return analogies | {", ".join(words): words for words in fours}
+    batches = (single[at : at + _SIDE_BY_SIDE] for at in range(0, len(single), _SIDE_BY_SIDE))
+    groups = {pin_label(pin): list(pin) for pin in trail.pins if len(pin) == 4}
+    groups |= {", ".join(words): words for words in batches}
+    return groups | ({"All the words": trail.words} if len(groups) > 1 else {})
 
 
 def _neighbours(trail: Trail, words: list[str], epoch: int) -> Markup:
@@ -171,4 +178,4 @@ def _neighbours(trail: Trail, words: list[str], epoch: int) -> Markup:
         ]
         blocks.append(text.small_table([f"Near {word}", "Cosine"], rows))
     title = text.heading(f"Neighbours after epoch {epoch}", "Green ones are new since the last.")
-    return title + text.columns([*blocks, *[""] * (4 - len(blocks))], 200)
+    return title + text.columns([*blocks, *[""] * (_SIDE_BY_SIDE - len(blocks))], 200)

@@ -50,17 +50,22 @@ class ExploreView(View):
         self._report = report_button(
             self.session, lambda: picker.subject and picker.subject.origin, picker.notice
         )
-        self._body = column()
+        # A view stays in the page while hidden, so the map keeps its zoom and its lasso.
+        self._places = {name: column(visible=False) for name in _VIEWS}
         self.layout = column(
-            row(self._choice, picker.menu.widget, self._report), picker.messages, self._body
+            row(self._choice, picker.menu.widget, self._report),
+            picker.messages,
+            *self._places.values(),
         )
 
     def refresh(self) -> None:
         self._picker.refresh()
         subject, name = self._picker.subject, self._choice.value
         self._report.disabled = not (subject and subject.origin)
-        if name not in self._views:
+        if is_new := name not in self._views:
             self._views[name] = _VIEWS[name](self._picker)
         self._views[name].refresh()
-        if self.changed("view", name):
-            self._body.objects = [self._views[name].layout]
+        if is_new:
+            self._places[name].objects = [self._views[name].layout]
+        for each, place in self._places.items():
+            place.visible = each == name

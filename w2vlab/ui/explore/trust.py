@@ -59,6 +59,7 @@ class TrustView(Explorer):
         origin, hint = subject.origin, _INVITATION
         if subject.description and self.changed("origin", origin, subject.description.created):
             self._seeds = None
+            self._seen.pop("seeds", None)
             self.notice.say()
         try:
             if subject.description is None:
@@ -86,7 +87,8 @@ class TrustView(Explorer):
             ready = finished if origin in finished and len(finished) > 1 else []
 
             def loaded(seeds: Seeds | None) -> None:
-                self._seeds = seeds
+                if self.picker.subject and self.picker.subject.origin == origin:
+                    self._seeds = seeds
 
             def load(_: Job) -> Seeds | None:
                 return stability.load_seeds(ready) if ready else None
