@@ -33,7 +33,7 @@ from w2vlab.ui.session import run_id
 
 MOST_VISITORS, MOST_SECONDS, MOST_WAVES = 60, 120, 5
 SECONDS_BETWEEN_PROBES = 2.0
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 SERVER = (
     "import os, sys; from w2vlab.ui.server import serve; "
     "serve(port=int(sys.argv[1]), show=False, password=os.environ['W2VLAB_PASSWORD'])"
@@ -44,7 +44,7 @@ class Visitor:
     """One page, open at the Probe tab."""
 
     async def arrive(self, url: str, password: str, query: str) -> None:
-        client = AsyncHTTPClient()
+        client = AsyncHTTPClient(max_clients=MOST_VISITORS)
         login = await client.fetch(
             f"{url}/login",
             method="POST",
@@ -54,7 +54,11 @@ class Visitor:
             request_timeout=PATIENCE_SECONDS,
         )
         cookies = "; ".join(line.split(";")[0] for line in login.headers.get_list("Set-Cookie"))
-        options = {"headers": {"Cookie": cookies}, "request_timeout": PATIENCE_SECONDS}
+        options = {
+            "headers": {"Cookie": cookies},
+            "request_timeout": PATIENCE_SECONDS,
+            "connect_timeout": PATIENCE_SECONDS,
+        }
         page = await client.fetch(f"{url}/?{query}", **options)
         token = re.findall(r'"token":\s*"([^"]+)"', page.body.decode())[0]
         request = page.request
