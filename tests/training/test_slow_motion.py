@@ -141,6 +141,11 @@ def test_it_learns_and_records_each_epochs_mean_loss():
     assert vectors.similarity("king", "queen") > 0.9 > vectors.similarity("king", "cat")
 
 
+@pytest.mark.parametrize("text", ["good morning", "a b " * 10, "a " * 150 + "b c d"])
+def test_the_default_subsampling_suits_any_short_text(text):
+    assert SlowMotion(text).finish_epoch().after.outputs.any()
+
+
 def test_the_seed_settles_everything():
     first, again, other = (SlowMotion(seed=seed).finish_epoch().after for seed in (1, 1, 2))
     assert np.array_equal(first.inputs, again.inputs)

@@ -39,13 +39,14 @@ DEFAULTS: dict[str, Any] = {
     "alpha": 0.1,
     "window": 2,
     "negative": 3,
-    "sample": 0.025,
+    "sample": None,  # Follows the text, so that only words commoner than the average are thinned.
     "subsampling": "corpus",
     "seed": 0,
     "vector_size": 2,
 }
 MOST_TOKENS, MOST_CHARACTERS = 200, 4000
 _FIXED = {"min_count": 1, "shared_negatives": False, "schedule": "constant", "word_classes": 1}
+_SAMPLE_PER_AVERAGE_SHARE = 0.35
 _MOST_EMPTY_EPOCHS, _DIVERGED = 100, 1e4
 
 
@@ -107,13 +108,14 @@ class SlowMotion:
     """
 
     def __init__(self, text: Any = SENTENCES, **settings: Any) -> None:
-        self.settings = Settings(**DEFAULTS | settings | _FIXED)
+        self.corpus = _small_corpus(text)
+        self.words = tuple(self.corpus.words)
+        sample = float(f"{_SAMPLE_PER_AVERAGE_SHARE / len(self.words):.2g}")
+        self.settings = Settings(**DEFAULTS | {"sample": sample} | settings | _FIXED)
         if unused := sorted(settings.keys() - DEFAULTS.keys()):
             raise InputError(f"Slow motion has no {unused[0]}. It takes {', '.join(DEFAULTS)}.")
         if self.settings.objective == "softmax":
             raise InputError("Slow motion shows negative_sampling or hierarchical_softmax.")
-        self.corpus = _small_corpus(text)
-        self.words = tuple(self.corpus.words)
         tree = self.settings.objective == "hierarchical_softmax"
         start = Trainer(self.corpus, self.settings).weights
         nodes = tuple(f"node {row}" for row in range(len(start.outputs)))

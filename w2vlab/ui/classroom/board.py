@@ -44,7 +44,7 @@ STYLE = f"""
 """
 _KEY = Markup(
     '<div class="help"><b style="color: {}">●</b> a row of H, the word\'s vector &emsp;'
-    '◇ a row of Z &emsp;'
+    "◇ a row of Z &emsp;"
     '<b style="color: {}">◇</b> t = 1 &emsp;<b style="color: {}">◇</b> t = 0</div>'
 ).format(BLUE, GREEN, RED)
 

@@ -9,10 +9,7 @@ import panel as pn
 import panel_material_ui as pmui
 from pyviz_comms import JupyterComm, JupyterCommManager
 
-_ICON_FONTS = {
-    "Material Icons": "material-icons-????????.woff2",
-    "Material Icons Outlined": "material-icons-outlined-*.woff2",
-}
+_ICON_STYLE = '.material-icons { font-family: "Material Icons"; line-height: 1; letter-spacing: 0 }'
 # Panel's own script drops the updates that reach a view while it is still being drawn.
 _WAIT_UNTIL_DRAWN = """{
   const manager = window.PyViz.comm_manager, register = manager.register_target.bind(manager)
@@ -33,11 +30,10 @@ def setup_notebook() -> None:
     from IPython.display import HTML, Javascript, display
 
     hv.extension("bokeh", inline=True, logo=False)
-    pn.extension("tabulator", inline=True)
+    pn.extension("tabulator", inline=True, raw_css=[_ICON_STYLE])
     JupyterCommManager.server_comm = OrderedComm
     display(Javascript(_WAIT_UNTIL_DRAWN))
-    # The inlined style sheet names these fonts by relative addresses, which lead nowhere.
-    display(HTML(f"<style>{''.join(_font_face(*font) for font in _ICON_FONTS.items())}</style>"))
+    display(HTML(f"<style>{_icon_font()}</style>"))
 
 
 class OrderedComm(JupyterComm):
@@ -68,7 +64,8 @@ class _Outbox:
         self.messages.clear()
 
 
-def _font_face(family: str, pattern: str) -> str:
-    font = next((Path(pmui.__file__).parent / "dist").glob(pattern))
+def _icon_font() -> str:
+    """Inlining the widgets' styles leaves their font behind."""
+    font = next((Path(pmui.__file__).parent / "dist").glob("material-icons-????????.woff2"))
     encoded = base64.b64encode(font.read_bytes()).decode()
-    return f"@font-face {{font-family: {family}; src: url(data:font/woff2;base64,{encoded})}}"
+    return f"@font-face {{font-family: Material Icons; src: url(data:font/woff2;base64,{encoded})}}"

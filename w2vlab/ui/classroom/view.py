@@ -57,13 +57,9 @@ class ClassroomView(pn.viewable.Viewer):
         )
         names = [name for name in DEFAULTS if name != "vector_size"]
         self._controls = {name: Control(_Offered.param[name], self._set) for name in names}
-        for name, control in self._controls.items():
-            control.show(getattr(run.settings, name))
-        self.sidebar = column(
-            self._sentences,
-            button("Use these sentences", self.reset, align="start"),
-            *(control.layout for control in self._controls.values()),
-        )
+        layouts = [control.layout for control in self._controls.values()]
+        use = button("Use these sentences", self.reset, align="start")
+        self.setup = [column(self._sentences, use, *layouts[:2]), column(*layouts[2:])]
 
         self._play = button("Play", self._play_or_pause, icon="play_arrow", width=100)
         self._stride = pmui.RadioButtonGroup(
@@ -103,12 +99,13 @@ class ClassroomView(pn.viewable.Viewer):
             self._begin(SlowMotion(self._sentences.value_input, **self._settings))
 
     def __panel__(self) -> Any:
-        return column(folded("Sentences and settings", lambda: [self.sidebar]), self.main)
+        return column(folded("Sentences and settings", lambda: [row(*self.setup)]), self.main)
 
     def _begin(self, run: SlowMotion) -> None:
         self._step, self._stage = run.step(), Stage.SUBSAMPLE
         self.run, self._since, self._plotted = run, self._step.before, -1
         for name, control in self._controls.items():
+            control.show(getattr(run.settings, name))
             control.layout.visible = run.settings.applies(name)
         self._draw()
 
@@ -174,7 +171,7 @@ def classroom_page() -> Any:
     async def fill() -> None:
         await asyncio.to_thread(_compile)  # Other visitors' pages stay live meanwhile.
         view = ClassroomView()
-        main.objects, sidebar.objects = [view.main], [view.sidebar]
+        main.objects, sidebar.objects = [view.main], view.setup
 
     pn.state.onload(fill)
     return theme.page([main], sidebar=[sidebar], title="w2vlab classroom")
