@@ -1,6 +1,7 @@
 """What the exploring views look at: something given in a notebook, or a run picked from a menu."""
 
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from w2vlab.ui.view import View, column
 
 KINDS = "training", "finetune", "imported"
 Given = Vectors | Word2Vec | PathLike
+_SECONDS_FOR_FIRST_LOOK = 3
 _USUAL_RANK = 200  # Past the function words, and still well trained.
 
 
@@ -152,6 +154,18 @@ class Explorer(View):
                 self.look(subject)
         finally:
             self._looking = False
+
+    def finish_first_look(self) -> None:
+        """Wait a moment for the first answer, so that a notebook's output starts with it."""
+        deadline = time.monotonic() + _SECONDS_FOR_FIRST_LOOK * (self.picker.given is not None)
+        while (self._fetching or self.picker._fetching) and time.monotonic() < deadline:
+            time.sleep(0.02)
+            self.session.poll()
+
+    def __panel__(self) -> Any:
+        layout = super().__panel__()
+        self.finish_first_look()
+        return layout
 
     def word_input(self, label: str, shared: bool = False) -> WordInput:
         """A field for a word. A `shared` one keeps its word from one view to the next."""

@@ -1,5 +1,7 @@
 """The Explore tab: one choice of vectors, and five ways to look at them."""
 
+from typing import Any
+
 import panel_material_ui as pmui
 
 from w2vlab.ui.explore.compare import CompareView
@@ -22,6 +24,7 @@ _VIEWS: dict[str, type[MapView | WhyView | TrustView | CompareView | ReplayView]
 _BUTTONS = {
     "& button": {
         "whiteSpace": "nowrap",
+        "textTransform": "none",
         "fontSize": "14px",
         "width": "auto",
         "flex": "auto",
@@ -69,3 +72,8 @@ class ExploreView(View):
             self._places[name].objects = [self._views[name].layout]
         for each, place in self._places.items():
             place.visible = each == name
+
+    def __panel__(self) -> Any:
+        layout = super().__panel__()
+        self._views[self._choice.value].finish_first_look()
+        return layout
