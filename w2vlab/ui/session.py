@@ -184,7 +184,9 @@ class Session(param.Parameterized):
         """Poll at once rather than at the next tick. Any thread may call this."""
         if self._document is not None and self._document.session_context:
             with suppress(Exception):  # The page may be closing.
-                self._document.add_next_tick_callback(lambda: pn.state.loaded and self.poll())
+                self._document.add_next_tick_callback(
+                    lambda: self.poll() if pn.state.loaded else None
+                )
 
 
 def run_id(run: Run) -> str:
