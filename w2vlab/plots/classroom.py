@@ -61,7 +61,7 @@ def plane(
         parts.append(_arriving(dot, f"h: {word}", old, place, BLUE))
 
     words = [(word, place, "currentColor") for word, place in zip(run.words, inputs, strict=True)]
-    parts += _labels(words + named, inputs)
+    parts += _labels(named + words, inputs)
     return _svg("The vectors in the plane", Markup().join(parts), _WIDTH, _HEIGHT, _FONT)
 
 

@@ -23,7 +23,7 @@ STYLE = f"""
 .stages [aria-current] {{ background: {BLUE}; color: #fff; opacity: 1; font-weight: 600; }}
 .board {{ display: flex; flex-wrap: wrap; gap: 8px 28px; align-items: start;
   min-height: 470px; }}
-.story {{ flex: 5 1 420px; min-width: 0; }} .plane {{ flex: 4 1 320px; }}
+.story {{ flex: 3 1 440px; min-width: 0; }} .plane {{ flex: 5 1 260px; }}
 .sentence {{ display: flex; flex-wrap: wrap; gap: 4px; margin: 4px 0 8px; max-height: 170px;
   overflow-y: auto; }}
 .sentence > div {{ min-width: 46px; text-align: center; }}
