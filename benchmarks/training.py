@@ -63,6 +63,8 @@ def train_gensim(lines: Path, settings: dict[str, Any]) -> Result:
 def compare(job: str, corpus: Corpus, lines: Path, workers: int, seeds: int) -> Iterator[str]:
     """Table rows of means over the seeds."""
     base, modes = JOBS[job]
+    if job != "reference":
+        modes = modes | {", at gensim's real rate": _real_rate(base, workers)}
     for mode in modes.values():  # Compile first.
         Word2Vec(**base | mode | {"epochs": 1, "vector_size": 8}).fit("demo", progress=False)
     theirs, ours = [], {name: [] for name in modes}
@@ -78,6 +80,16 @@ def compare(job: str, corpus: Corpus, lines: Path, workers: int, seeds: int) -> 
         yield _row(
             "our defaults against gensim's", [train_ours(corpus, {"workers": workers})], peer
         )
+
+
+def _real_rate(settings: dict[str, Any], workers: int) -> dict[str, Any]:
+    """Our default mode, with the mean learning rate that gensim really has.
+
+    In `corpus_file` mode each worker sets its own words against those of all workers, so the rate
+    falls too slowly within an epoch. That helps a model that is far from trained.
+    """
+    alpha = settings["alpha"] * (1 + (1 - 1 / workers) / settings["epochs"])
+    return {"alpha": alpha, "shared_negatives": True}
 
 
 def scaling(corpus: Corpus, workers: int) -> Iterator[str]:

@@ -17,7 +17,7 @@ def _pass_along(thread, values, barrier):
 
 def test_threads_see_each_others_writes_after_a_barrier():
     values = np.zeros((200, 3), np.int64)
-    Crew(3).run(lambda thread, _, barrier: _pass_along(thread, values, barrier))
+    Crew(3).run(lambda thread, _, barrier: _pass_along(thread, values, barrier), 1)
     assert values[-1].tolist() == [199] * 3
 
 
@@ -28,12 +28,14 @@ def test_an_interrupt_releases_the_threads_that_wait():
         _pass_along(thread, np.zeros((200, 2), np.int64), barrier)
 
     with pytest.raises(KeyboardInterrupt):
-        Crew(2).run(work)
+        Crew(2).run(work, 1)
 
 
-def test_a_crew_shrinks_to_the_cores_it_gets_and_tries_again():
-    crew, sizes = Crew(8), []
-    for seconds, cores in (1, 7.5), (0.1, 2.5), (0.3, 2.5), (1, 2), (3, 2):
-        crew.account(seconds, seconds * cores)
-        sizes.append(crew.size)
-    assert sizes == [8, 8, 2, 2, 8]
+def test_a_crew_finds_the_fastest_size_as_the_machine_changes():
+    crew = Crew(8)
+    for free_cores in 8, 2, 1, 8:
+        sizes = []
+        for _ in range(3000):
+            sizes.append(crew.size)
+            crew.account(0.1 / crew.size if crew.size <= free_cores else 0.5, amount=1)
+        assert sizes[2000:].count(free_cores) > 970

@@ -1,4 +1,4 @@
-"""Running one kernel on several threads at once, and on fewer while the machine is busy."""
+"""Running one kernel on several threads at once: on as many as turn out to be fastest."""
 
 import time
 from collections.abc import Callable
@@ -8,26 +8,28 @@ import numpy as np
 
 from w2vlab.compiled.threads import abandon, new_barrier
 
-_SECONDS_TO_JUDGE, _SECONDS_BEFORE_RETRY = 0.3, 3.0
-_STARVED = 0.6  # Of a core for each thread.
+_SECONDS_BETWEEN_TRIALS = 0.3, 10.0
+_WORK_PER_SECOND_LOST = 100  # So failed trials cost about 1%.
+_CLEARLY_FASTER = 0.95
 
 
 class Crew:
-    """Threads that meet at barriers crawl when they must take turns at the cores with others.
+    """Threads that meet at barriers crawl when other programs hold the cores.
 
-    So a crew shrinks to the cores that it really gets, and now and then tries again in full. The
-    work must give the same result on any number of threads.
+    So now and then a crew does one job with half or twice its threads, and keeps that number if it
+    was faster. The work must give the same result on any number.
     """
 
     def __init__(self, most: int) -> None:
-        self._most = self.size = most
+        self._most = self._usual = self.size = most
         self._pool = ThreadPoolExecutor(most)  # Its threads end when the crew is dropped.
-        self._seconds = self._cpu_seconds = 0.0
+        self._pace = 0.0  # Recent seconds for a unit of work, at the usual size.
+        self._until_trial = _SECONDS_BETWEEN_TRIALS[0]
+        self._tried_fewer = False
 
-    def run(self, work: Callable[[int, int, np.ndarray], None]) -> None:
+    def run(self, work: Callable[[int, int, np.ndarray], None], amount: float) -> None:
         """Call `work(thread, threads, barrier)` on each thread, of which this one is the first."""
-        began, cpu_began, barrier = time.perf_counter(), time.process_time(), new_barrier(self.size)
-        others = []
+        began, barrier, others = time.perf_counter(), new_barrier(self.size), []
         try:
             for thread in range(1, self.size):
                 others.append(self._pool.submit(work, thread, self.size, barrier))
@@ -38,14 +40,21 @@ class Crew:
         finally:
             for other in others:
                 other.result()
-        self.account(time.perf_counter() - began, time.process_time() - cpu_began)
+        self.account(time.perf_counter() - began, amount)
 
-    def account(self, seconds: float, cpu_seconds: float) -> None:
-        self._seconds += seconds
-        self._cpu_seconds += cpu_seconds
-        full = self.size == self._most
-        if self._seconds >= (_SECONDS_TO_JUDGE if full else _SECONDS_BEFORE_RETRY):
-            cores = self._cpu_seconds / self._seconds
-            starved = full and cores < _STARVED * self.size
-            self.size = max(int(cores), 1) if starved else self._most
-            self._seconds = self._cpu_seconds = 0.0
+    def account(self, seconds: float, amount: float) -> None:
+        """Learn from a job at the present size, and choose the size for the next."""
+        pace = seconds / amount
+        if self.size != self._usual:
+            lost = seconds - self._pace * amount
+            self._until_trial = np.clip(_WORK_PER_SECOND_LOST * lost, *_SECONDS_BETWEEN_TRIALS)
+            if pace < _CLEARLY_FASTER * self._pace:
+                self._usual, self._pace = self.size, pace
+            self.size = self._usual
+            return
+        self._pace = 0.7 * self._pace + 0.3 * pace if self._pace else pace
+        self._until_trial -= seconds
+        if self._until_trial <= 0:
+            fewer = self.size == self._most or (self.size > 1 and not self._tried_fewer)
+            self.size = (self.size + 1) // 2 if fewer else min(2 * self.size, self._most)
+            self._tried_fewer = fewer

@@ -62,9 +62,9 @@ def exchange(
     """
     for column in range(0, inputs.shape[1], LANES):
         values, change = load(inputs, hidden + column), splat(0.0)
-        prefetch(inputs, upcoming[size] + column)
+        prefetch(inputs, upcoming[size] + column, True)
         for slot in range(size):
-            prefetch(outputs, upcoming[slot] + column)
+            prefetch(outputs, upcoming[slot] + column, True)
             pull, output = splat(lane(pulls, slot)), load(outputs, rows[slot] + column)
             change = change + pull * output
             store(outputs, rows[slot] + column, output + pull * values)
@@ -81,9 +81,12 @@ def add_scaled(target: np.ndarray, row: int, scale: float, source: np.ndarray, o
 
 
 @bare_inlined
-def prefetch_row(matrix: np.ndarray, row: int) -> None:
-    for column in range(0, matrix.shape[1], LANES):
-        prefetch(matrix, row * matrix.shape[1] + column)
+def prefetch_row(matrix: np.ndarray, row: int, to_write: bool) -> None:
+    for place in range(row * matrix.shape[1], (row + 1) * matrix.shape[1], LANES):
+        if to_write:
+            prefetch(matrix, place, True)
+        else:
+            prefetch(matrix, place, False)
 
 
 @bare_inlined

@@ -78,18 +78,19 @@ def on_stack(_: Any, count: Any, dtype: Any) -> Any:
     return types.CPointer(dtype.dtype)(count, dtype), generate
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, start: Any) -> Any:
-    """Start moving one cache line closer, without waiting for it. Any address is safe."""
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, array: Any, start: Any, to_write: Any) -> Any:
+    """Start moving one cache line closer, without waiting for it. Any address is safe.
+
+    `to_write` is a constant. If true, other cores must give up their copies.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         line = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
-        for_writing, keep_close, is_data = _INT32(1), _INT32(3), _INT32(1)
-        _emit_call(
-            builder, "llvm.prefetch.p0", ir.VoidType(), line, for_writing, keep_close, is_data
-        )
+        hints = _INT32(int(to_write.literal_value)), _INT32(3), _INT32(1)  # Keep close; is data.
+        _emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), line, *hints)
 
-    return types.none(array, types.intp), generate
+    return types.none(array, types.intp, to_write), generate
 
 
 @intrinsic

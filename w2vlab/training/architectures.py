@@ -172,13 +172,14 @@ def average_contexts(lane: int, network: Network, work: Work) -> None:
     for place in range(np.int64(work.contexts.class_starts[lane, len(work.lanes)])):
         word = words[place]
         size = work.chosen[lane, word.input - first_row]
-        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target)
+        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target, False)
         add_scaled(network.hidden, word.input, 1 / size, network.inputs, word.target)
 
 
 @bare_kernel
 def move_contexts(lane: int, index: int, network: Network, work: Work) -> None:
     """Each context word moves as far as the mean would, as in word2vec.c: not by its 1/n share."""
-    starts = work.contexts.class_starts[lane]
-    for word in work.contexts.terms[lane, starts[index] : starts[index + 1]]:
-        add_scaled(network.inputs, word.target, 1.0, network.changes, word.input)
+    starts, words = work.contexts.class_starts[lane], work.contexts.terms[lane]
+    for place in range(np.int64(starts[index]), np.int64(starts[index + 1])):
+        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target, True)
+        add_scaled(network.inputs, words[place].target, 1.0, network.changes, words[place].input)

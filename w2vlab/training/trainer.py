@@ -132,7 +132,8 @@ class Trainer:
         for passage, before, after in passages(self._text, held_out, random):
             alpha = rate_at((before + after) / 2)
             network = self._network._replace(alpha=alpha)
-            self._crew.run(partial(self._train_share, passage, at_rate(objective, alpha), network))
+            share = partial(self._train_share, passage, at_rate(objective, alpha), network)
+            self._crew.run(share, amount=len(passage.starts))
             if not np.isfinite(lanes["loss"].sum()):
                 break
             on_progress(after)
