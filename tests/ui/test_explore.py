@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -14,15 +13,20 @@ from w2vlab.runs import stability, workspace
 from w2vlab.ui.session import run_id
 
 HOSTILE = "</script><img/src=x/onerror=alert(1)>"
-APP = Path(__file__).parents[2] / "dashboards" / "app.py"
 LABELS = """() => [...Bokeh.documents[0].all_models].flatMap(model => model.data?.text ?? [])"""
-ALONE = """
+# The dashboard, or with ?alone=1 the components by themselves: one server starts sooner than two.
+SCRIPT = """
 import panel as pn
 from w2vlab import Word2Vec, ui
+from w2vlab.ui.server import page
 
-model = Word2Vec.load({folder!r})
-views = ui.MapView(model.vectors), ui.WhyView(model), ui.ReplayView(model.run), ui.TrustView(model)
-pn.Column(*views, ui.CompareView(model, model.vectors), width=1100).servable()
+if "alone" in pn.state.session_args:
+    model = Word2Vec.load({folder!r})
+    views = [ui.MapView(model.vectors), ui.WhyView(model), ui.ReplayView(model.run)]
+    views += [ui.TrustView(model), ui.CompareView(model, model.vectors)]
+    pn.Column(*views, width=1100).servable()
+else:
+    page([{offered!r}]).servable()
 """
 
 
@@ -45,9 +49,10 @@ def lab(browser, serve, tmp_path_factory):
         model = fit("offered.txt", ["man woman king queen", HOSTILE])
         narrow, private = fit("offered.txt", window=1), fit("private.txt")
         save_tuning(model.finetune(epochs=2, similarity=()), parent=model.run)
-        (folder / "alone.py").write_text(ALONE.format(folder=str(private.run.folder)))
-        url = serve(APP, folder / "offered.txt")
-        yield SimpleNamespace(url=url, model=model, narrow=narrow, private=private, folder=folder)
+        script = SCRIPT.format(folder=str(private.run.folder), offered=str(folder / "offered.txt"))
+        (folder / "lab.py").write_text(script)
+        url = serve(folder / "lab.py")
+        yield SimpleNamespace(url=url, model=model, narrow=narrow)
 
 
 def explore(page, lab, model, view=None, query=""):
@@ -184,8 +189,8 @@ def test_the_report_downloads_and_opens_offline(lab, page, tmp_path):
     assert page.locator("img").count() == 0
 
 
-def test_each_view_works_alone_on_what_it_is_given(lab, serve, page):
-    page.goto(serve(lab.folder / "alone.py"))
+def test_each_view_works_alone_on_what_it_is_given(lab, page):
+    page.goto(f"{lab.url}?alone=1")
     for sign in "Nearest to", "The company they share", "followed no words", "100.0%":
         expect(page.get_by_text(sign)).to_be_visible()
     page.get_by_role("button", name="Train the seeds").click()
