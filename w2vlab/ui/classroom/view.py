@@ -22,7 +22,9 @@ from w2vlab.ui.view import Plot, column, row
 
 # How far a step can go, and the milliseconds between two while playing.
 _STRIDES = {"Stage": 2500, "Pair": 700, "Epoch": 450}
-_STRIDE_STYLE = {"& .MuiToggleButton-root": {"fontSize": "14px", "px": 1.5, "py": 0.6}}
+_STRIDE_STYLE = {
+    "& .MuiToggleButton-root": {"fontSize": "14px", "textTransform": "none", "px": 1.5, "py": 0.6}
+}
 _EPOCHS_IN_ONE_PLAY = 100
 
 
@@ -75,7 +77,7 @@ class ClassroomView(pn.viewable.Viewer):
                 button("Step", self.step, variant="contained", icon="skip_next"),
                 self._play,
                 button("Reset", self.reset, icon="replay"),
-                Text("Advance by", width=80, align="center", margin=(0, 0, 0, 24)),
+                Text("Advance by", width=88, align="center", margin=(0, 0, 0, 24)),
                 self._stride,
                 height=56,
             ),
