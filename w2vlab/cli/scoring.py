@@ -77,7 +77,7 @@ def finetune(
         wash_out: Then train as usual again, as a third run, to see how much of the gain stays.
         wash_out_alpha: The constant learning rate of the wash-out.
     """
-    chosen = TuningSettings(**given(settings)).as_dict()
+    chosen = TuningSettings(**given(settings)).to_dict()
     parent = Run(vectors) if is_run(vectors) else None
     if out:
         require_free(out, overwrite)

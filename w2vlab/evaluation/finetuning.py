@@ -71,7 +71,7 @@ def finetune(
     unit.flags.writeable = False  # so that Vectors need not copy it
     tuned = Vectors(vectors.words, unit, vectors.tokenizer)
     similarities = [_similarity_row(vectors, tuned, pairs) for pairs in rated]
-    tuning = Tuning(vectors, tuned, analogies, settings.as_dict(), history, similarities)
+    tuning = Tuning(vectors, tuned, analogies, settings.to_dict(), history, similarities)
     tuning.before, tuning.after = before, after
     return tuning
 

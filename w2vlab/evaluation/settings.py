@@ -1,7 +1,5 @@
 """The settings of fine-tuning, from which flags and widgets are made."""
 
-from typing import Any
-
 import param
 
 from w2vlab.training.settings import CheckedSettings
@@ -45,10 +43,3 @@ class TuningSettings(CheckedSettings):
     seed = param.Integer(
         0, bounds=(0, None), label="Seed", doc="Fixes the split and the order of the steps."
     )
-
-    @classmethod
-    def names(cls) -> list[str]:
-        return [name for name in cls.param if name != "name"]
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.names()}

@@ -57,7 +57,7 @@ class Tuning:
     def record(self) -> dict[str, Any]:
         """The settings, history and similarity rows, fit for JSON."""
         tables = {"history": self.history, "similarity": self.similarity}
-        return {"settings": self.settings.as_dict()} | {
+        return {"settings": self.settings.to_dict()} | {
             name: json.loads(table.to_json(orient="records", double_precision=15))
             for name, table in tables.items()
         }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from markupsafe import Markup
 
-from w2vlab.plots.sketches import _path, _svg
+from w2vlab.plots.sketches import svg, svg_path
 from w2vlab.plots.style import BLUE, GREEN, GREY, RED
 from w2vlab.training.huffman import huffman_paths
 from w2vlab.training.slow_motion import SlowMotion, Step
@@ -54,7 +54,7 @@ def plane(
         diamond = Markup(
             '<path d="{}m0-5l5 5-5 5-5-5z" fill="none" stroke="{}" stroke-width="{}"/>'
         )
-        mark = diamond.format(_path([place]), color, 2 if row in colors else 0.8)
+        mark = diamond.format(svg_path([place]), color, 2 if row in colors else 0.8)
         parts.append(_arriving(mark, f"z: {run.output_names[row]}", old, place, color))
     for word, place, old in zip(run.words, inputs, old_inputs, strict=True):
         dot = Markup('<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="{}"/>').format(*place, BLUE)
@@ -62,7 +62,7 @@ def plane(
 
     words = [(word, place, "currentColor") for word, place in zip(run.words, inputs, strict=True)]
     parts += _labels(named + words, inputs)
-    return _svg("The vectors in the plane", Markup().join(parts), _WIDTH, _HEIGHT, _FONT)
+    return svg("The vectors in the plane", Markup().join(parts), _WIDTH, _HEIGHT, _FONT)
 
 
 def huffman_path(run: SlowMotion, step: Step) -> Markup:
@@ -94,7 +94,7 @@ def huffman_path(run: SlowMotion, step: Step) -> Markup:
     end, target = 25 + len(step.rows) * stride, step.place.words[step.place.target]
     parts.append(_text(_short(target), end, 28.5, "currentColor", "start"))
     title = "The path from the root of the Huffman tree"
-    return _svg(title, Markup().join(parts), max(end + 90, 560), 106, _FONT)
+    return svg(title, Markup().join(parts), max(end + 90, 560), 106, _FONT)
 
 
 def _colors(step: Step) -> list[str]:
@@ -113,7 +113,7 @@ def _axes(reach: float, pixels: float) -> Markup:
 
 def _ray(end: np.ndarray, color: str) -> Markup:
     line = Markup('<path d="{}" stroke="{}" stroke-width="2" opacity=".55"/>')
-    return line.format(_path([_ORIGIN, end]), color)
+    return line.format(svg_path([_ORIGIN, end]), color)
 
 
 def _arriving(mark: Markup, title: str, old: np.ndarray, place: np.ndarray, color: str) -> Markup:
@@ -123,7 +123,7 @@ def _arriving(mark: Markup, title: str, old: np.ndarray, place: np.ndarray, colo
     return Markup(
         '<path d="{}" stroke="{}" stroke-width="5" stroke-linecap="round" opacity=".25"/>'
         '<g class="glide" style="--x: {:.1f}px; --y: {:.1f}px">{}</g>'
-    ).format(_path([old, place]), color, *(old - place), mark)
+    ).format(svg_path([old, place]), color, *(old - place), mark)
 
 
 def _labels(entries: Sequence[tuple[str, np.ndarray, str]], dots: np.ndarray) -> list[Markup]:
@@ -145,7 +145,7 @@ def _labels(entries: Sequence[tuple[str, np.ndarray, str]], dots: np.ndarray) ->
         halves.append(half)
         if y != place[1]:
             edge = x - np.sign(x - place[0]) * half[0], y
-            parts.append(Markup('<path d="{}" stroke="#8888"/>').format(_path([place, edge])))
+            parts.append(Markup('<path d="{}" stroke="#8888"/>').format(svg_path([place, edge])))
         parts.append(_text(label, x, y + 4, color))
     return parts
 

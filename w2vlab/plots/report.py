@@ -189,7 +189,7 @@ def _add_tuning(page: Document, tuning: Tuning) -> None:
     page.plots(angle_histogram(tuning.angles, MOVED_DEGREES, 400), arrows)
     ranks = dict.fromkeys(["rank_before", "rank_after"], ",.0f")
     _add_table(page, moved[:_MOST_MOVED], {"angle": ".1f"} | ranks)
-    _add_settings(page.heading("Settings", 3), tuning.settings.as_dict(), TuningSettings)
+    _add_settings(page.heading("Settings", 3), tuning.settings.to_dict(), TuningSettings)
 
 
 def _add_sweep(page: Document, run: Run) -> Document:

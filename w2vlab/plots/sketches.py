@@ -18,7 +18,7 @@ def schedule(settings: Settings) -> Markup:
     done = np.linspace(0, 1, 231)
     rates = np.array([learning_rate(settings, share) for share in done])
     xs, ys = _LEFT + done * (_WIDTH - _LEFT), _BASE - rates / rates.max() * (_BASE - _TOP)
-    line = _path(list(zip(xs, ys, strict=True)))
+    line = svg_path(list(zip(xs, ys, strict=True)))
     shape = Markup(
         '<path d="{0}V{1}H{2}Z" fill="{3}" opacity=".15"/>'
         '<path d="{0}" fill="none" stroke="{3}" stroke-width="2"/>'
@@ -48,9 +48,9 @@ def parallelogram(probe: AnalogyProbe, width: int = 520, height: int = 300) -> M
     places = (places - (low + high) / 2) * scale + (width / 2 - 10, height / 2)
     a, b, c, query = places[:4]
     parts = [
-        Markup('<path d="{}Z" fill="{}" opacity=".08"/>').format(_path([a, b, query, c]), BLUE),
+        Markup('<path d="{}Z" fill="{}" opacity=".08"/>').format(svg_path([a, b, query, c]), BLUE),
         Markup('<path d="{}{}" stroke="{}" stroke-dasharray="4 4"/>').format(
-            _path([a, c]), _path([b, query]), GREY
+            svg_path([a, c]), svg_path([b, query]), GREY
         ),
         _arrow(a, b),
         _arrow(c, query),
@@ -78,19 +78,19 @@ def parallelogram(probe: AnalogyProbe, width: int = 520, height: int = 300) -> M
                 '<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}" font-weight="{}">{}</text>'
             ).format(x, y, anchor, color, weight, point.label)
         )
-    return _svg("The analogy as a parallelogram", Markup().join(parts), width, height, 14)
+    return svg("The analogy as a parallelogram", Markup().join(parts), width, height, 14)
 
 
 def _arrow(start: np.ndarray, end: np.ndarray) -> Markup:
     along = (end - start) / max(float(np.linalg.norm(end - start)), 1e-6)
     across, tip = np.array([-along[1], along[0]]), end - 6 * along
-    head = _path([tip - 10 * along + 5 * across, tip, tip - 10 * along - 5 * across])
+    head = svg_path([tip - 10 * along + 5 * across, tip, tip - 10 * along - 5 * across])
     return Markup('<path d="{}{}" fill="none" stroke="{}" stroke-width="2"/>').format(
-        _path([start, tip]), head, BLUE
+        svg_path([start, tip]), head, BLUE
     )
 
 
-def _path(points: Sequence[Sequence[float] | np.ndarray]) -> str:
+def svg_path(points: Sequence[Sequence[float] | np.ndarray]) -> str:
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
 
 
@@ -105,10 +105,10 @@ def _framed(title: str, shape: Markup, top: str, first: str, last: str) -> Marku
         left=_LEFT, beside=_LEFT - 5, base=_BASE, width=_WIDTH, grey=GREY,
         top=top, first=first, last=last,
     )  # fmt: skip
-    return _svg(title, shape + axes, _WIDTH, 52, 10)
+    return svg(title, shape + axes, _WIDTH, 52, 10)
 
 
-def _svg(title: str, content: Markup, width: int, height: int, font_size: int) -> Markup:
+def svg(title: str, content: Markup, width: int, height: int, font_size: int) -> Markup:
     return Markup(
         '<svg role="img" aria-label="{0}" viewBox="0 0 {1} {2}" font-size="{3}" style="display:'
         'block;width:100%;max-width:{4}px;overflow:visible"><title>{0}</title>{5}</svg>'

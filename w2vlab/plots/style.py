@@ -49,6 +49,7 @@ def whole_x_ticks(plot: Any, _: Any) -> None:
 
 def _plain(plot: Any, _: Any) -> None:
     plot.state.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_color=None)
+    plot.state.axis.axis_label_text_font_size = "13px"
     plot.state.toolbar.logo = None
     plot.state.output_backend = "canvas"  # WebGL can leave a plot blank, and few points need it.
     plot.state.styles = {"font-size": "13px"}  # The page's theme sizes the labels from this.

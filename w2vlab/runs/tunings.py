@@ -97,7 +97,7 @@ def _describe(
     return Description(
         name=f"{name}, tuned ({settings.split.replace('_', ' ')})",
         kind="finetune",
-        settings=settings.as_dict(),
+        settings=settings.to_dict(),
         corpus=parent.description.corpus if parent else None,
         tokenizer=tokenizer.to_dict() if tokenizer else None,
         analogies=questions.name,

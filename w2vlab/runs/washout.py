@@ -9,7 +9,7 @@ from w2vlab.model import Word2Vec
 from w2vlab.runs.tunings import load_tuning
 from w2vlab.storage import Run, is_run
 
-LOCKED_EPOCHS, FREE_EPOCHS, ALPHA = 3, 10, 0.001
+LOCKED_EPOCHS, FREE_EPOCHS, ALPHA = 3, 10, 0.005
 
 
 def washout(

@@ -5,13 +5,14 @@ import numpy as np
 from w2vlab.compiled.jit import bare_kernel
 
 # Light rows are dealt in blocks: a CPU reads on past a row's end, into another thread's row.
-_LONGEST_BLOCK, _ROWS_PER_DOUBLING = 64, 256
+_LONGEST_BLOCK, _FEWEST_BLOCKS, _ROWS_PER_DOUBLING = 64, 512, 16
 
 
 def deal(classes: int, loads: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A random class for each row. Each column of `loads` is spread evenly over the classes."""
     rows = np.arange(len(loads))
-    sizes = np.minimum(2 ** np.log2(1 + rows // _ROWS_PER_DOUBLING).astype(int), _LONGEST_BLOCK)
+    longest = np.clip(len(rows) // _FEWEST_BLOCKS, 1, _LONGEST_BLOCK)
+    sizes = 2 ** np.log2(np.minimum(1 + rows // _ROWS_PER_DOUBLING, longest)).astype(int)
     starts = np.flatnonzero(rows % sizes == 0)
     shares = np.ascontiguousarray(np.add.reduceat(loads, starts) / loads.sum(axis=0))
     dealt, totals = np.zeros(len(starts), np.uint8), np.zeros((classes, shares.shape[1]))

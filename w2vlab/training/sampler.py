@@ -14,7 +14,9 @@ from w2vlab.training.plan import LANE, MARGIN, TERM, by_lane, empty_plan
 from w2vlab.training.sampling import alias_table
 from w2vlab.training.settings import Settings
 
-_TERMS_IN_A_TURN = 40_000  # Room. Less wastes time at barriers, and more spills from the cache.
+# Room for a skip-gram batch. A small model stays in the cache beside a short plan. A large one
+# needs long turns, because rows that change hands come slowly from another core's cache.
+_TERMS_PER_WEIGHT, _TERMS_IN_A_BATCH = 0.6, (160_000, 12_000_000)
 _CBOW_BATCHES = 32, 256  # A lane's centres: fewer are not worth a thread.
 _CBOW_STALENESS = 0.25
 _LARGEST_MERGED_RATE = 0.1
@@ -93,7 +95,9 @@ class Sampler:
         if self._cbow:
             batch = batch or min(self._stable_centers // classes, _CBOW_BATCHES[1])
         else:
-            batch = batch or max(_TERMS_IN_A_TURN * classes // (widest * terms), 1)
+            weights = self.output_rows * settings.vector_size
+            room = int(np.clip(_TERMS_PER_WEIGHT * weights, *_TERMS_IN_A_BATCH))
+            batch = batch or max(room // (classes * widest * terms), 1)
         pairs = batch if self._cbow else batch * widest
         by_distance = pair_probability(settings.window, settings.window_shape)
         return Work(
@@ -101,7 +105,7 @@ class Sampler:
             threads=1,
             barrier=new_barrier(1),
             # Whichever side has more rows in a step should stay in one core's cache.
-            outputs_stay=not self._cbow and self._kind != objectives.SHARED_NEGATIVES,
+            outputs_stay=not self._cbow,
             batch=batch,
             input_classes=np.zeros(len(self._noise), np.uint8),
             reaches=alias_table(np.arange(1, settings.window + 1), -np.diff(by_distance, append=0)),

@@ -33,6 +33,11 @@ class CheckedSettings(param.Parameterized):
             raise InputError(f"{name} cannot be {value!r}. Use {allowed_values(declared[name])}.")
         super().__setattr__(name, value)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The settings alone, without the parameters that a model adds to them."""
+        declaring = next(kind for kind in type(self).__mro__ if CheckedSettings in kind.__bases__)
+        return {name: getattr(self, name) for name in declaring.param if name != "name"}
+
 
 def allowed_values(parameter: param.Parameter) -> str:
     """What a setting takes, in words."""
@@ -198,9 +203,6 @@ class Settings(CheckedSettings):
         label="Word classes",
         doc="The most classes that the words are split into. Each can keep one worker busy.",
     )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SETTING_NAMES}
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""

@@ -10,7 +10,7 @@ from w2vlab.compiled.jit import bare, bare_inlined
 from w2vlab.compiled.rows import MOST_ROWS, add_scaled, clear_rows, dots, exchange
 from w2vlab.compiled.simd import LANES, on_stack, splat, where_greater
 
-_TERMS_AHEAD, _STEPS_AHEAD = 24, 3  # How early a row is prefetched.
+_TERMS_AHEAD, _STEPS_AHEAD = 40, 6  # How early a row is prefetched.
 _MOST_UPCOMING = MOST_ROWS + 1
 
 

@@ -20,7 +20,7 @@ _HOMES = {
     "TrustView": "explore",
     "WhyView": "explore",
     "classroom_page": "classroom",
-    "setup_notebook": "classroom.jupyter",
+    "setup_notebook": "notebook",
 }
 __all__ = list(_HOMES)
 

@@ -101,7 +101,7 @@ class FinetuneView(View):
     def finetune(self) -> None:
         """Queue a run for each split. That goes ahead even if the page closes."""
         parent, source, typed = self._run.value, self._set.value, self._typed.value or ""
-        settings, library = self._settings.as_dict(), self.session.library
+        settings, library = self._settings.to_dict(), self.session.library
         if self._launch or parent is None:
             return
 

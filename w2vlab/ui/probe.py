@@ -64,7 +64,7 @@ class ProbeView(View):
             for label in ("a", "b", "c", "Expected (optional)")
         ]
         self._word = WordInput("Word", self._complete, self._answer)
-        self._answers, self._neighbours = Text(min_height=290), Text(min_height=280)
+        self._answers, self._neighbours = Text(), Text(min_height=280)
         self._mistakes = Mistakes(self.session, self.ask)
         a, b, c, expected = (field.widget for field in self._question)
         self._body = column(
@@ -171,6 +171,8 @@ class ProbeView(View):
         question, word = [field.word for field in self._question], self._word.word
         if self.changed("question", question, self._sides):
             asked = all(question[:3])
+            # While a word is retyped, the room stays, so that what is below does not jump.
+            self._answers.min_height = 290 if any(question) else 0
             self._answers.show(
                 self._each_side(lambda side: self._analogy(side.vectors, question))
                 if asked

@@ -258,7 +258,8 @@ def _main_settings(run: dict[str, Any]) -> str:
             if pd.notna(run["kind"])
             else ""
         )
-    return " ".join(f"{workspace.SYMBOLS[name]}={run[name]:g}" for name in _SHOWN_SETTINGS)
+    shown = " ".join(f"{workspace.SYMBOLS[name]}={run[name]:g}" for name in _SHOWN_SETTINGS)
+    return shown + (f" seed={run['seed']:.0f}" if run["seed"] else "")
 
 
 def _details(listed: pd.Series, run: Run | None) -> Markup:
