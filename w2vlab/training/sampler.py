@@ -19,6 +19,8 @@ from w2vlab.training.settings import Settings
 _TERMS_PER_WEIGHT, _TERMS_IN_A_BATCH = 0.6, (160_000, 12_000_000)
 _CBOW_BATCHES = 32, 256  # A lane's centres: fewer are not worth a thread.
 _CBOW_STALENESS = 0.25
+# In a long turn, a frequent centre drifts towards one class. That harms less than in CBOW.
+_SKIPGRAM_LENIENCE = 8
 _LARGEST_MERGED_RATE = 0.1
 _LARGEST_RATE_PER_DRAW, _MOST_PAIRS_PER_DRAW = 0.38, 15
 
@@ -95,8 +97,9 @@ class Sampler:
         if self._cbow:
             batch = batch or min(self._stable_centers // classes, _CBOW_BATCHES[1])
         else:
-            weights = self.output_rows * settings.vector_size
-            room = int(np.clip(_TERMS_PER_WEIGHT * weights, *_TERMS_IN_A_BATCH))
+            for_speed = _TERMS_PER_WEIGHT * self.output_rows * settings.vector_size
+            for_quality = _SKIPGRAM_LENIENCE * self._stable_centers * widest * terms
+            room = int(np.clip(min(for_speed, for_quality), *_TERMS_IN_A_BATCH))
             batch = batch or max(room // (classes * widest * terms), 1)
         pairs = batch if self._cbow else batch * widest
         by_distance = pair_probability(settings.window, settings.window_shape)
