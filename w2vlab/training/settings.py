@@ -35,7 +35,8 @@ class CheckedSettings(param.Parameterized):
 
     def to_dict(self) -> dict[str, Any]:
         """The settings alone, without the parameters that a model adds to them."""
-        declaring = next(kind for kind in type(self).__mro__ if CheckedSettings in kind.__bases__)
+        lineage: Any = type(self).__mro__
+        declaring = next(kind for kind in lineage if CheckedSettings in kind.__bases__)
         return {name: getattr(self, name) for name in declaring.param if name != "name"}
 
 
