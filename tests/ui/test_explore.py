@@ -162,6 +162,7 @@ def test_a_run_is_trained_again_with_pins_and_replayed(lab, page):
 
     page.get_by_role("slider").last.press("Home")
     expect(page.get_by_text("Neighbours after epoch 1")).to_be_visible()
+    expect(page.get_by_text("After epoch 1", exact=True)).to_be_visible()
     first = workspace.list_runs()[0].trail().ranks.iloc[0]
     assert table_rows(page)[0] == [first["analogy"], f"{first['rank']:,.0f}", first["answer"]]
     page.get_by_role("button", name="Play").click()

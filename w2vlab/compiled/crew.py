@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 
@@ -16,16 +17,16 @@ _CLEARLY_FASTER = 0.95
 class Crew:
     """Threads that meet at barriers crawl when other programs hold the cores.
 
-    So now and then a crew does one job with half or twice its threads, and keeps that number if it
-    was faster. The work must give the same result on any number.
+    So now and then a crew does one job with all, half, a quarter ... of its threads, and keeps
+    that number if it was faster. The work must give the same result on any number.
     """
 
     def __init__(self, most: int) -> None:
-        self._most = self._usual = self.size = most
+        self._usual = self.size = most
         self._pool = ThreadPoolExecutor(most)  # Its threads end when the crew is dropped.
         self._pace = 0.0  # Recent seconds for a unit of work, at the usual size.
         self._until_trial = _SECONDS_BETWEEN_TRIALS[0]
-        self._tried_fewer = False
+        self._trials = cycle(most >> halvings for halvings in range(most.bit_length()))
 
     def run(self, work: Callable[[int, int, np.ndarray], None], amount: float) -> None:
         """Call `work(thread, threads, barrier)` on each thread, of which this one is the first."""
@@ -55,6 +56,4 @@ class Crew:
         self._pace = 0.7 * self._pace + 0.3 * pace if self._pace else pace
         self._until_trial -= seconds
         if self._until_trial <= 0:
-            fewer = self.size == self._most or (self.size > 1 and not self._tried_fewer)
-            self.size = (self.size + 1) // 2 if fewer else min(2 * self.size, self._most)
-            self._tried_fewer = fewer
+            self.size = next(self._trials)
