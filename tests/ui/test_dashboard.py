@@ -71,6 +71,7 @@ def test_slide_train_watch_reload_and_probe(page, dashboard, trained):
     [(best, cosine)] = newest.vectors().analogy("man", "woman", "uncle", topn=1)
     expect(page.get_by_role("row", name=f"{best} {cosine:.3f}")).to_be_visible()
     expect(page.get_by_text("woman − man + uncle")).to_be_visible()
+    expect(cell(page, "expected").first).to_be_visible()
     expected = cell(page, "expected").first.inner_text()
     cell(page, "expected").first.click()
     expect(page.get_by_text(f"The expected word, {expected}, has rank")).to_be_visible()

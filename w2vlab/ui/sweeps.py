@@ -71,7 +71,8 @@ class _Axis:
     def _suggest(self, name: str | None) -> None:
         choices = ", ".join(getattr(Settings.param[name], "objects", ())) if name else ""
         typed = _SUGGESTED.get(name or "", choices)
-        self.values.param.update(value=typed, value_input=typed, disabled=name is None)
+        self.values.param.update(value=typed, disabled=name is None)
+        self.values.param.trigger("value")  # So that it also replaces what was typed.
 
 
 class _Means:

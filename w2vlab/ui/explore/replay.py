@@ -104,7 +104,8 @@ class ReplayView(Explorer):
         if subject.trail:
             pins = [" ".join(pin) for pin in subject.trail.pins]
         self._offered = ", ".join(pins or [word, *dict(vectors.most_similar(word, topn=3))])
-        self._pins.param.update(value=self._offered, value_input=self._offered)
+        self._pins.value = self._offered
+        self._pins.param.trigger("value")  # So that it also replaces what was typed.
 
     def _move_slider(self, trail: Trail) -> None:
         if trail.epochs != self._epochs:

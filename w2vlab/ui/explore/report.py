@@ -18,7 +18,9 @@ def report_button(session: Session, chosen: Callable[[], Any], notice: Notice) -
     async def write() -> io.BytesIO:
         subject, among = chosen(), list(session.states)
         try:
-            page = await asyncio.to_thread(lambda: report_page(subject, among).html())
+            # Not `to_thread`: with the visitor's context, HoloViews would restyle their page.
+            in_thread = asyncio.get_running_loop().run_in_executor
+            page = await in_thread(None, lambda: report_page(subject, among).html())
         except Exception as error:
             notice.fail(error)
             raise
