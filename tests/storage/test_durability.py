@@ -38,7 +38,7 @@ def resuming(folder):
 
 
 def test_kills_at_many_moments_end_at_the_same_bits(text, tmp_path):
-    settings, chance = SETTINGS | {"epochs": 400}, random.Random(0)
+    settings, chance = SETTINGS | {"epochs": 1200}, random.Random(0)
     whole = Word2Vec(**settings).fit(text, progress=False)
     Word2Vec(**settings).prepare(text, save=tmp_path / "run")
     run, done = Run(tmp_path / "run"), 0
