@@ -1,9 +1,10 @@
 PYTHON ?= python3
+PYTHONS ?= $(PYTHON)
 PORT ?= 5006
 CORPUS ?= text8
 BIN := .venv/bin
 
-.PHONY: install run test lint bench notebooks
+.PHONY: install run test lint bench notebooks check-installs
 
 install: .venv/has-all
 
@@ -22,8 +23,12 @@ lint: install
 bench: install
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(ARGS)
 
-notebooks: install
+notebooks: .venv/has-notebooks
 	$(BIN)/jupyter lab notebooks
+
+# Before a release, with the oldest and the newest Python: PYTHONS="python3.11 python3.15"
+check-installs: install
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest -v tests/ui/installs.py $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -32,6 +37,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --editable .
 	touch $@
 
+.venv/has-notebooks: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --editable ".[notebooks]"
+	touch $@ .venv/has-package
+
 .venv/has-all: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --editable ".[all]"
-	touch $@ .venv/has-package
+	touch $@ .venv/has-package .venv/has-notebooks

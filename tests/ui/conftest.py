@@ -37,12 +37,12 @@ def _watch_log(log):
 
 
 @contextmanager
-def serving(*arguments, **environment):
-    """Run Python with these arguments, in which "{port}" is a free port, and yield its URL."""
+def serving(*arguments, program=(sys.executable,), **environment):
+    """Run `program` with these arguments, in which "{port}" is a free port, and yield its URL."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, *(str(part).replace("{port}", str(port)) for part in arguments)]
+    command = [*program, *(str(part).replace("{port}", str(port)) for part in arguments)]
     server = subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.PIPE)
     threading.Thread(target=_watch_log, args=(server.stderr,), daemon=True).start()
     try:
