@@ -22,7 +22,7 @@ from w2vlab import Run
 
 ROOT = Path(__file__).parents[2]
 PYTHONS = [shutil.which(name) or name for name in os.environ.get("PYTHONS", "python3").split()]
-UV = sys.executable, "-m", "uv", "--quiet"
+UV = sys.executable, "-m", "uv"
 # Root may write anywhere, so it hands the read-only install to another user.
 UNPRIVILEGED = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
 
@@ -72,7 +72,7 @@ def install(wheel, python, prefix, *options):
 
 def train_the_demo(page, prefix, user=()):
     """As someone with an empty home folder. Returns that folder."""
-    print(run(*UV[:-1], "pip", "freeze", "--python", prefix / "bin/python"))
+    print(run(*UV, "pip", "freeze", "--python", prefix / "bin/python"))
     home = prefix.with_name("home")
     home.mkdir(exist_ok=True)
     home.chmod(0o777)
