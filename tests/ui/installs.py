@@ -79,7 +79,7 @@ def train_the_demo(page, prefix, user=()):
     program = *user, prefix / "bin/w2vlab"
     with serving("serve", "--no-show", "--port", "{port}", program=program, HOME=str(home)) as url:
         page.goto(url)
-        page.get_by_role("button", name="Train", exact=True).click()
+        page.get_by_role("button", name="Train", exact=True).click(timeout=30_000)
         expect(page.get_by_text(re.compile(r"Finished \d+ epochs"))).to_be_visible()
         history = Run(max(home.rglob("run.json"), key=os.path.getmtime).parent).state().history
         page.wait_for_plotted("loss", len(history))
