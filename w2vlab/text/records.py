@@ -13,7 +13,8 @@ from w2vlab.text.decoding import NoTextError
 SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 1 << 22
 # What may stand between records: white space, and the punctuation of an array around them.
-_BETWEEN = re.compile(r"(?:[\s,\]]|\[(?=\s*\{))*+")
+# Not a possessive group, which early releases of Python 3.11 match wrongly.
+_BETWEEN = re.compile(r"[\s,\]]*(?:\[(?=\s*\{)[\s,\]]*)*")
 
 
 def read_field(
