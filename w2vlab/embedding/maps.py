@@ -139,7 +139,7 @@ def _tsne(unit: np.ndarray, seed: int, progress: Callable[[float], None] | None)
     try:
         from openTSNE import TSNE
     except ImportError as error:
-        raise InputError("t-SNE needs openTSNE: pip install 'w2vlab[tsne]'") from error
+        raise InputError("t-SNE needs openTSNE: pip install openTSNE") from error
 
     reports = iter(range(_STEPS_BETWEEN_REPORTS, 10**6, _STEPS_BETWEEN_REPORTS))
 

@@ -227,7 +227,7 @@ def _submitter(executor: Any, plan: Plan, cost: Cost) -> Iterator[Submit]:
         try:
             from w2vlab.runs.sweep.cluster import on_cluster
         except ImportError as error:
-            raise InputError("A cluster needs Dask: pip install 'w2vlab[cluster]'.") from error
+            raise InputError("A cluster needs Dask: pip install distributed.") from error
         with on_cluster(executor, plan.corpus) as submit:
             yield submit
     else:
