@@ -69,7 +69,7 @@ def test_tsne_copes_with_identical_vectors():
 
 def test_tsne_names_its_extra(clusters, monkeypatch):
     monkeypatch.setitem(sys.modules, "openTSNE", None)
-    with pytest.raises(InputError, match=r"w2vlab\[tsne\]"):
+    with pytest.raises(InputError, match="pip install openTSNE"):
         word_map(clusters, method="tsne")
 
 
