@@ -145,3 +145,11 @@ def test_a_small_vocabulary_gives_what_answers_it_has():
     assert [word for word, _ in vectors.analogy("a", "b", "c")] == ["d"]
     assert vectors.analogy("a", "b", "c", restrict_vocab=2) == []
     assert repr(vectors) == "<Vectors: 4 words × 4 dimensions: 'a', 'b', 'c', 'd'>"
+
+
+@pytest.mark.parametrize("scale", [1, 1e-30, 1e30])
+def test_cosines_with_a_vector_at_any_scale(scale):
+    vectors = Vectors(["a", "b", "c"], np.array([[2, 0], [3, 4], [0, -1]]) * scale)
+    np.testing.assert_allclose(vectors.cosines(np.array([0, 5])), [0, 0.8, -1], rtol=1e-6)
+    np.testing.assert_allclose(vectors.cosines(vectors["a"], 2), [1, 0.6], rtol=1e-6)
+    np.testing.assert_allclose(vectors.unit_of([1]), [[0.6, 0.8]], rtol=1e-6)

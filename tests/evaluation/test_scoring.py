@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -119,3 +120,30 @@ def test_nothing_answerable_is_nan():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         evaluate(vectors_of(ROYAL), ["man woman king queen"], **bad)
+
+
+def test_scoring_keeps_no_copy_of_the_matrix():
+    vectors, analogies = naive.world(100_000, 100)
+    evaluate(*naive.world())  # so that compiling is not counted
+    tracemalloc.start()
+    try:
+        evaluate(vectors, analogies, workers=2)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < vectors.matrix.nbytes / 4
+
+
+def test_spellings_far_apart_are_left_out_and_count_as_the_answer():
+    others = {f"w{number}": [-1, 0, number / 5000] for number in range(5000)}
+    late = {"WOMAN": [1, 1, 0.9], "QUEEN": [1, 1.4, 1.4]}
+    vectors = vectors_of(ROYAL | {"queen": [1, -1, -1]} | others | late)
+    score = evaluate(vectors, ["man woman king queen", "man woman king apple"])
+    assert (score.ranks[0], list(score.winners)) == (1, ["queen", "QUEEN"])
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_the_length_of_the_rows_changes_nothing(scale):
+    vectors, analogies = naive.world()
+    scaled = evaluate(Vectors(vectors.words, vectors.matrix * scale), analogies)
+    assert np.array_equal(scaled.ranks, evaluate(vectors, analogies).ranks)

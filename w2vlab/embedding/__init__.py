@@ -1,5 +1,6 @@
 """Word vectors: queries, file formats and projection."""
 
+from w2vlab.embedding.cosines import Ranking
 from w2vlab.embedding.files import VectorFileWarning
 from w2vlab.embedding.probe import AnalogyProbe, completions, probe_analogy
 from w2vlab.embedding.projection import Projection
@@ -9,6 +10,7 @@ from w2vlab.embedding.vectors import Vectors
 __all__ = [
     "AnalogyProbe",
     "Projection",
+    "Ranking",
     "UnknownWordError",
     "VectorFileWarning",
     "Vectors",

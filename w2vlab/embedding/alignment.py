@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vlab.embedding.vectors import Ranking, Vectors, require_count
-from w2vlab.errors import InputError
+from w2vlab.embedding.cosines import Ranking
+from w2vlab.embedding.vectors import Vectors
+from w2vlab.errors import InputError, require_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,7 @@ def align(vectors: Vectors, to: Vectors) -> Vectors:
             "Align the narrower set to the wider."
         )
     fixed, moving = _shared_rows(to, vectors, _MOST_ANCHORS)
-    turn = procrustes(vectors.unit[moving], to.unit[fixed])
+    turn = procrustes(vectors.unit_of(moving), to.unit_of(fixed))
     return Vectors(vectors.words, vectors.matrix @ turn.astype(np.float32), vectors.tokenizer)
 
 
@@ -107,7 +108,7 @@ def compare(
     rows = anchors[:, :words]
     names, topn = [first.words[row] for row in rows[0]], min(topn, rows.shape[1] - 1)
     sides = first, second
-    nearest = [_nearest(side.unit[own], topn) for side, own in zip(sides, rows, strict=True)]
+    nearest = [_nearest(side.unit_of(own), topn) for side, own in zip(sides, rows, strict=True)]
     between_seeds = [
         _overlap(found, _nearest(_same_words(seed, side, own), topn))
         for seeds, side, own, found in zip(
@@ -115,7 +116,7 @@ def compare(
         )
         for seed in seeds
     ]
-    one, other = first.unit[anchors[0]], second.unit[anchors[1]]
+    one, other = first.unit_of(anchors[0]), second.unit_of(anchors[1])
     turn = procrustes(other, one).astype(np.float32)
     overlap = _overlap(*nearest)
     usual = np.mean(between_seeds, axis=0) if between_seeds else np.full(len(names), np.nan)
@@ -153,7 +154,7 @@ def _shared_rows(first: Vectors, second: Vectors, limit: int) -> np.ndarray:
 def _same_words(seed: Vectors, original: Vectors, rows: Sequence[int]) -> np.ndarray:
     if seed.words != original.words:
         raise InputError("Another seed of a run has the same vocabulary, and these vectors do not.")
-    return seed.unit[rows]
+    return seed.unit_of(rows)
 
 
 def _nearest(unit: np.ndarray, topn: int) -> np.ndarray:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from w2vlab.embedding.projection import Projection
-from w2vlab.embedding.vectors import Vectors, require_count, unit_rows
-from w2vlab.errors import InputError
+from w2vlab.embedding.vectors import Vectors
+from w2vlab.errors import InputError, require_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,10 +84,11 @@ def word_map(
     if method == "axes":
         places, labels = _along_axes(vectors, rows, axes)
     elif method == "tsne":
-        places, labels = _tsne(vectors.unit[rows], seed, progress), ("", "")
+        places, labels = _tsne(vectors.unit_of(rows), seed, progress), ("", "")
     else:
-        projection = Projection.fit(vectors.unit[rows])
-        places = projection.apply(vectors.unit[rows])
+        unit = vectors.unit_of(rows)
+        projection = Projection.fit(unit)
+        places = projection.apply(unit)
         first, second = (f"{share:.1%} of the variance" for share in projection.explained)
         labels = f"First component, {first}", f"Second component, {second}"
     return WordMap(vectors, rows, places, method, labels, around)
@@ -95,10 +96,10 @@ def word_map(
 
 def _cosines(vectors: Vectors, word: str, away_from: str | None = None) -> np.ndarray:
     """Every word's cosine, by the arithmetic of `most_similar`, so that the last digit agrees."""
-    query = vectors.unit[vectors.index(word)]
+    query = vectors.unit_of(vectors.index(word))
     if away_from is not None:
-        query = query - vectors.unit[vectors.index(away_from)]
-    return vectors.unit @ unit_rows(query)
+        query = query - vectors.unit_of(vectors.index(away_from))
+    return vectors.cosines(query)
 
 
 def _chosen_rows(vectors: Vectors, words: int | Iterable[str], around: str | None) -> np.ndarray:

@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from w2vlab.embedding.vectors import Ranking, Vectors, ranking, require_count, unit_rows
+from w2vlab.embedding.cosines import Ranking, ranking, unit_rows
+from w2vlab.embedding.vectors import Vectors
+from w2vlab.errors import require_count
 
 Role = Literal["a", "b", "c", "query", "answer", "expected", "other"]
 
@@ -45,12 +47,12 @@ def probe_analogy(
 
     As in scoring, the inputs are left out in every case, and the expected word counts in any.
     """
-    words, unit = vectors.words, vectors.unit
+    words = vectors.words
     inputs = [vectors.index(word) for word in (a, b, c)]
     a, b, c = (words[row] for row in inputs)
-    corners = unit[inputs]
+    corners = vectors.unit_of(inputs)
     query = corners[1] + corners[2] - corners[0]
-    cosines = unit @ unit_rows(query)
+    cosines = vectors.cosines(query)
     masked = _spellings(vectors, inputs)
     answers = ranking(words, cosines, topn, without=masked)
 
@@ -66,7 +68,7 @@ def probe_analogy(
             rank = int(np.count_nonzero(np.delete(cosines, masked) >= cosines[row]))
             roles[expected] = "answer" if roles.get(expected) == "answer" else "expected"
 
-    drawn = np.vstack([corners, query, unit[[vectors.index(word) for word in roles]]])
+    drawn = np.vstack([corners, query, vectors.unit_of(list(map(vectors.index, roles)))])
     labels: list[tuple[str, Role]] = [(a, "a"), (b, "b"), (c, "c"), (f"{b} − {a} + {c}", "query")]
     points = tuple(
         Point(label, role, x, y)

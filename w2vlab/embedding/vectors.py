@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -15,14 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vlab.disk import PathLike
+from w2vlab.embedding.arguments import Terms, checked_matrix, checked_words, listed_terms
+from w2vlab.embedding.cosines import Ranking, ranking, safe_lengths, unit_rows
 from w2vlab.embedding.spelling import unknown_word
-from w2vlab.errors import InputError
+from w2vlab.errors import InputError, require_count
 
 if TYPE_CHECKING:
     from w2vlab.text import Tokenizer
-
-Ranking = list[tuple[str, float]]
-Terms = str | np.ndarray | Iterable[str | np.ndarray] | None
 
 
 class Vectors:
@@ -35,16 +33,17 @@ class Vectors:
     def __init__(
         self, words: Iterable[str], matrix: ArrayLike, tokenizer: Tokenizer | None = None
     ) -> None:
-        self._words = _checked_words(words)
+        self._words = checked_words(words)
         self._rows = dict(zip(self._words, range(len(self._words)), strict=True))
         if len(self._rows) < len(self._words):
             [(word, times)] = Counter(self._words).most_common(1)
             raise InputError(f"{word!r} is listed {times} times. Keep one vector for each word.")
-        self._matrix = _checked_matrix(matrix, self._words)
+        self._matrix = checked_matrix(matrix, self._words)
         self._tokenizer = tokenizer
 
     @property
     def words(self) -> tuple[str, ...]:
+        """The words, in the order of their rows."""
         return self._words
 
     @property
@@ -54,15 +53,17 @@ class Vectors:
 
     @property
     def tokenizer(self) -> Tokenizer | None:
+        """The tokenizer that made the words, or None for imported vectors."""
         return self._tokenizer
 
     @property
     def vector_size(self) -> int:
+        """M, the number of dimensions."""
         return self._matrix.shape[1]
 
     @cached_property
     def unit(self) -> np.ndarray:
-        """The rows scaled to length 1, read-only. A zero row stays zero."""
+        """A read-only copy of the rows at length 1, kept once made. A zero row stays zero."""
         unit = unit_rows(self._matrix)
         unit.flags.writeable = False
         return unit
@@ -70,6 +71,8 @@ class Vectors:
     @cached_property
     def caseless_index(self) -> Mapping[str, int]:
         """Each case-folded word's first row, which is its most frequent spelling."""
+        if (letters := "".join(self._words)) == letters.casefold():
+            return MappingProxyType(self._rows)
         rows: dict[str, int] = {}
         for row, word in enumerate(self._words):
             rows.setdefault(word.casefold(), row)
@@ -84,9 +87,23 @@ class Vectors:
             raise unknown_word(word, self._words)
         return row
 
+    def unit_of(self, rows: ArrayLike) -> np.ndarray:
+        """Some rows at length 1, by their numbers. Unlike `unit`, it copies only those."""
+        return unit_rows(self._matrix[np.asarray(rows, np.intp)])
+
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two words."""
-        return float(self.unit[self.index(first)] @ self.unit[self.index(second)])
+        one, other = self.unit_of([self.index(first), self.index(second)])
+        return float(one @ other)
+
+    def cosines(self, vector: np.ndarray, restrict_vocab: int | None = None) -> np.ndarray:
+        """A vector's cosine with every word, or with the first `restrict_vocab`, in their order."""
+        if restrict_vocab is not None:
+            require_count("restrict_vocab", restrict_vocab)
+        direction = unit_rows(self._checked_vector(vector))
+        if self._lengths is None:
+            return self.unit[:restrict_vocab] @ direction
+        return self._matrix[:restrict_vocab] @ direction / self._lengths[:restrict_vocab]
 
     def most_similar(
         self,
@@ -101,8 +118,7 @@ class Vectors:
         `restrict_vocab` takes the answers from that many of the most frequent words.
         """
         added, subtracted, inputs = self._query(positive, negative)
-        direction = unit_rows(added.sum(axis=0) - subtracted.sum(axis=0))
-        cosines = self._candidates(restrict_vocab) @ direction
+        cosines = self.cosines(added.sum(axis=0) - subtracted.sum(axis=0), restrict_vocab)
         return ranking(self._words, cosines, topn, without=inputs)
 
     def most_similar_cosmul(
@@ -117,12 +133,11 @@ class Vectors:
         score(x) = Π s(x, positive) / (Π s(x, negative) + 10⁻⁶), where s = (1 + cosine) / 2.
         """
         added, subtracted, inputs = self._query(positive, negative)
-        closeness = (
-            1 + unit_rows(np.vstack([added, subtracted])) @ self._candidates(restrict_vocab).T
-        ) / 2
-        scores = closeness[: len(added)].prod(axis=0) / (
-            closeness[len(added) :].prod(axis=0) + 1e-6
+        up, down = (
+            np.prod([(1 + self.cosines(term, restrict_vocab)) / 2 for term in terms], axis=0)
+            for terms in (added, subtracted)
         )
+        scores = up / (down + 1e-6)
         return ranking(self._words, scores, topn, without=inputs)
 
     def analogy(
@@ -136,7 +151,7 @@ class Vectors:
         rows = [self.index(word) for word in (words.split() if isinstance(words, str) else words)]
         if len(rows) < 3:
             raise InputError(f"An odd one out takes at least three words, not {len(rows)}.")
-        unit = self.unit[rows]
+        unit = self.unit_of(rows)
         return self._words[rows[np.argmin(unit @ unit.mean(axis=0))]]
 
     @classmethod
@@ -216,92 +231,27 @@ class Vectors:
         forms = [folded, *(unicodedata.normalize(form, folded) for form in ("NFC", "NFD"))]
         return next((self.caseless_index[f] for f in forms if f in self.caseless_index), None)
 
-    def _candidates(self, restrict_vocab: int | None) -> np.ndarray:
-        if restrict_vocab is not None:
-            require_count("restrict_vocab", restrict_vocab)
-        return self.unit[:restrict_vocab]
+    @cached_property
+    def _lengths(self) -> np.ndarray | None:
+        return safe_lengths(self._matrix)
 
     def _query(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, np.ndarray, list[int]]:
         """The positive terms as rows, the negative ones, and the rows of the words among them."""
-        added = _as_list(positive)
-        terms = added + _as_list(negative)
+        added = listed_terms(positive)
+        terms = added + listed_terms(negative)
         if not terms:
             raise InputError("A query needs at least one positive or negative word.")
         stack = np.empty((len(terms), self.vector_size), np.float32)
         inputs = []
         for place, term in enumerate(terms):
-            if not isinstance(term, np.ndarray):
-                inputs.append(self.index(term))
-                stack[place] = self.unit[inputs[-1]]
-            elif term.shape == (self.vector_size,) and np.isfinite(term).all():
-                stack[place] = term
+            if isinstance(term, np.ndarray):
+                stack[place] = self._checked_vector(term)
             else:
-                raise InputError(f"A vector in a query must be {self.vector_size} finite numbers.")
+                inputs.append(self.index(term))
+                stack[place] = self.unit_of(inputs[-1])
         return stack[: len(added)], stack[len(added) :], inputs
 
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """x / |x| along the last axis, as float32. Zero stays zero."""
-    # In float32 the squares of very large or small numbers would overflow or vanish.
-    lengths = np.sqrt(np.einsum("...i,...i", matrix, matrix, dtype=np.float64))[..., None]
-    scale = 1 / np.where(lengths > 0, lengths, 1)
-    return np.multiply(matrix, scale, out=np.empty(matrix.shape, np.float32))
-
-
-def ranking(
-    words: Sequence[str], scores: np.ndarray, topn: int, without: Sequence[int] = ()
-) -> Ranking:
-    """The best (word, score) pairs outside the rows `without`. The earlier row wins a tie."""
-    require_count("topn", topn)
-    cut = max(len(scores) - topn - len(without), 0)
-    rows = np.flatnonzero(scores >= np.partition(scores, cut)[cut])
-    rows = rows[~np.isin(rows, without)]
-    best = rows[np.argsort(-scores[rows], kind="stable")[:topn]]
-    return [(words[row], float(scores[row])) for row in best]
-
-
-def require_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
-
-
-def _as_list(terms: Terms) -> list[Any]:
-    if terms is None:
-        return []
-    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
-    is_several = isinstance(terms, Iterable) and not isinstance(terms, str) and not is_vector
-    return list(terms) if is_several else [terms]
-
-
-def _checked_words(words: Iterable[str]) -> tuple[str, ...]:
-    if isinstance(words, str) or not isinstance(words, Iterable):
-        raise InputError("Give Vectors a list of words. To open a file, use Vectors.load(path).")
-    listed = tuple(words)
-    if not listed:
-        raise InputError("Vectors need at least one word.")
-    if set(map(type, listed)) == {str}:
-        return listed
-    for word in listed:
-        if not isinstance(word, str):
-            raise InputError(f"Words must be strings, but one is {word!r:.60}.")
-    return tuple(map(str, listed))  # such as NumPy's strings
-
-
-def _checked_matrix(matrix: ArrayLike, words: Sequence[str]) -> np.ndarray:
-    # An array that its owner has frozen is shared, which halves the memory to open a large file.
-    frozen = isinstance(matrix, np.ndarray) and matrix.flags.owndata and not matrix.flags.writeable
-    try:
-        with np.errstate(over="ignore"):
-            rows = np.array(matrix, np.float32, order="C", copy=None if frozen else True)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The matrix must be rows of numbers, of one length: {error}") from error
-    if rows.ndim != 2 or len(rows) != len(words) or not rows.size:
-        raise InputError(
-            f"The matrix needs one row of numbers for each of the {len(words):,} words, "
-            f"but its shape is {rows.shape}."
-        )
-    if not np.isfinite([rows.min(), rows.max()]).all():
-        word = words[int(np.argmin(np.isfinite(rows).all(axis=1)))]
-        raise InputError(f"The vector of {word!r} holds NaN or infinity. Remove or mend that row.")
-    rows.flags.writeable = False
-    return rows
+    def _checked_vector(self, vector: np.ndarray) -> np.ndarray:
+        if np.shape(vector) != (self.vector_size,) or not np.isfinite(vector).all():
+            raise InputError(f"A vector in a query must be {self.vector_size} finite numbers.")
+        return np.asarray(vector, np.float32)

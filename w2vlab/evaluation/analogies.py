@@ -3,7 +3,9 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +25,11 @@ class Analogies:
     `categories` names one category for each question. Where some are called `gram*`, those form
     the group "syntactic" and the rest "semantic". Otherwise there are no groups but those in
     `groups`: `{category: group}`, `{group: [categories]}`, or one name for the whole set.
+
+    words: the distinct words, in order of appearance.
+    word_ids: the questions as positions in `words`, with four columns.
+    categories: the distinct categories. `question_categories` has one for each question.
+    groups: the group of each category that has one.
     """
 
     def __init__(
@@ -34,8 +41,8 @@ class Analogies:
         groups: Groups = None,
     ) -> None:
         self.name = name
-        self.questions = tuple(_checked(question) for question in questions)
-        if not self.questions:
+        self.words, self.word_ids = _numbered(questions)
+        if not self.words:
             raise InputError(
                 f'There are no analogies in {name}. Give four words a line: "man woman king queen".'
             )
@@ -46,7 +53,7 @@ class Analogies:
                 "Give one category for each question."
             )
         tidy = {label: _one_line(str(label)) or NO_CATEGORY for label in dict.fromkeys(labels)}
-        self.question_categories = tuple(tidy[label] for label in labels)
+        self.question_categories = tuple(map(tidy.__getitem__, labels))
         self.categories = tuple(dict.fromkeys(tidy.values()))
         named = _default_groups(self.categories) | _named_groups(groups, self.categories)
         self.groups = {category: group for category, group in named.items() if group}
@@ -65,7 +72,8 @@ class Analogies:
     def from_text(cls, text: str, *, name: str = "the text", groups: Groups = None) -> "Analogies":
         """Read what a file would hold, or lines such as "a is to b as c is to d" and "a:b::c:d"."""
         parsed = analogy_text.parse(text, name)
-        named = {key: group for key, group in parsed.groups.items() if key in parsed.categories}
+        used = set(parsed.categories)
+        named = {key: group for key, group in parsed.groups.items() if key in used}
         return cls.load(cls(parsed.questions, parsed.categories, name=name, groups=named), groups)
 
     def to_text(self) -> str:
@@ -80,19 +88,14 @@ class Analogies:
         return analogy_text.write(self.questions, self.question_categories, groups)
 
     def save(self, path: PathLike) -> None:
+        """Write `to_text` to a file, as UTF-8."""
         with replacing(Path(path)) as scratch:
             scratch.write_text(self.to_text(), encoding="utf-8", newline="\n")
 
     @cached_property
-    def words(self) -> tuple[str, ...]:
-        """The distinct words, in order of appearance."""
-        return tuple(dict.fromkeys(word for question in self.questions for word in question))
-
-    @cached_property
-    def word_ids(self) -> np.ndarray:
-        """The questions as positions in `words`, with four columns."""
-        ids = {word: position for position, word in enumerate(self.words)}
-        return np.array([ids[word] for question in self for word in question]).reshape(-1, 4)
+    def questions(self) -> tuple[Question, ...]:
+        """The four words of each question."""
+        return tuple(map(tuple, np.array(self.words, object)[self.word_ids].tolist()))
 
     @cached_property
     def category_ids(self) -> np.ndarray:
@@ -106,7 +109,7 @@ class Analogies:
         return Analogies(self.questions, self.question_categories, name=self.name, groups=named)
 
     def __len__(self) -> int:
-        return len(self.questions)
+        return len(self.word_ids)
 
     def __iter__(self) -> Iterator[Question]:
         return iter(self.questions)
@@ -124,15 +127,29 @@ def _one_line(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.replace("\ufeff", "").split()))
 
 
-def _checked(question: Sequence[str]) -> Question:
-    given = question.split() if isinstance(question, str) else question
-    if isinstance(given, Iterable):
-        words = tuple(_one_line(word) if isinstance(word, str) else "" for word in given)
-        if len(words) == 4 and all(words):
-            return words
-    raise InputError(
-        f"{question!r} is not an analogy. Give four words: ('man', 'woman', 'king', 'queen')."
+def _numbered(questions: Iterable[Sequence[str]]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The distinct words, and the questions as positions among them. Each is tidied only once."""
+    listed = [given if type(given) is tuple else _as_words(given) for given in questions]
+    written = list(chain.from_iterable(listed))
+    if set(map(len, listed)) <= {4} and all(issubclass(t, str) for t in set(map(type, written))):
+        ids: dict[str, int] = {}
+        id_of = {word: ids.setdefault(_one_line(word), len(ids)) for word in dict.fromkeys(written)}
+        if "" not in ids:
+            return tuple(ids), np.fromiter(map(id_of.get, written), int).reshape(-1, 4)
+    faulty = next(
+        words
+        for words in listed
+        if len(words) != 4 or not all(isinstance(word, str) and _one_line(word) for word in words)
     )
+    raise InputError(
+        f"{faulty!r} is not an analogy. Give four words: ('man', 'woman', 'king', 'queen')."
+    )
+
+
+def _as_words(question: Any) -> tuple[Any, ...]:
+    if isinstance(question, str):
+        return tuple(question.split())
+    return tuple(question) if isinstance(question, Iterable) else (question,)
 
 
 def _default_groups(categories: Sequence[str]) -> dict[str, str]:

@@ -1,16 +1,26 @@
 """Analogy questions to and from text: the Google format, tables, and the ways people type them."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from w2vlab.evaluation.rows import HEADER_DEPTH, Row, column_names, find_column, quote, read_rows
+from w2vlab.evaluation.rows import (
+    HEADER_DEPTH,
+    PLAIN_WORD,
+    Row,
+    column_names,
+    find_column,
+    quote,
+    read_rows,
+    tidied,
+)
 
 Question = tuple[str, ...]
 NO_CATEGORY = "uncategorized"
 
 _CATEGORY = re.compile(r':(?P<bare>.*)|":\s(?P<quoted>[^"]*)"[,;\t]*')
+_PLAIN_LINES = re.compile(rf"^((?:{' '.join([PLAIN_WORD] * 4)}\n)+)", re.MULTILINE)
 _GROUP = re.compile(r"\[([^\[\]]*)\]$")
 _WORDED = re.compile(r"\s(?:is|are) to\s|\sas\s", re.IGNORECASE)
 _COLONS = re.compile(r"([^:=]+):([^:=]+)(?:::|=)([^:=]+):([^:=]+)")
@@ -30,6 +40,8 @@ _FORMS = (
 
 
 class Parsed(NamedTuple):
+    """The questions, the category of each, and the groups that categories were given."""
+
     questions: list[Question]
     categories: list[str]
     groups: dict[str, str]
@@ -41,29 +53,23 @@ class _Header(NamedTuple):
 
 
 def parse(text: str, source: str) -> Parsed:
-    rows = list(read_rows(text, source))
-    header = None
-    for position, row in enumerate(rows[:HEADER_DEPTH]):
-        # In the Google format, a row of headings would be a question like any other.
-        if _category(rows[0]) and row.delimiter(4) == " ":
-            continue
-        if header := _header(row):
-            # What stands above a header is a title, unless it opens a category.
-            rows = [above for above in rows[:position] if _category(above)] + [
-                below for below in rows[position + 1 :] if below.text != row.text
-            ]
-            break
+    """The questions of a text, which messages call `source`."""
+    header, rows = _header_and_rows(tidied(text), source)
     parsed = Parsed([], [], {})
     category = NO_CATEGORY
     for row in rows:
-        if opened := _category(row):
+        if isinstance(row, str):
+            words = iter(row.split())
+            parsed.questions.extend(zip(words, words, words, words, strict=True))
+            parsed.categories.extend([category] * row.count("\n"))
+        elif opened := _category(row):
             category, group = opened
             if group is not None:
                 parsed.groups[category] = group
-            continue
-        question, own_category = _table_row(row, header) if header else (_typed_row(row), "")
-        parsed.questions.append(question)
-        parsed.categories.append(own_category or category)
+        else:
+            question, own_category = _table_row(row, header) if header else (_typed_row(row), "")
+            parsed.questions.append(question)
+            parsed.categories.append(own_category or category)
     return parsed
 
 
@@ -78,6 +84,29 @@ def write(
         )
         lines.extend(" ".join(map(quote, question)) for _, question in members)
     return "\n".join(lines) + "\n"
+
+
+def _header_and_rows(text: str, source: str) -> tuple[_Header | None, Iterable[Row | str]]:
+    rows = read_rows(text, source)
+    top: list[Row] = []
+    for row in islice(rows, HEADER_DEPTH):
+        top.append(row)
+        # In the Google format, a row of headings would be a question like any other.
+        if _category(top[0]) and row.delimiter(4) == " ":
+            continue
+        if header := _header(row):
+            # What stands above a header is a title, unless it opens a category.
+            below = [other for other in rows if other.text != row.text]
+            return header, [*filter(_category, top[:-1]), *below]
+    return None, _rows_and_plain_lines(text, source)
+
+
+def _rows_and_plain_lines(text: str, source: str) -> Iterator[Row | str]:
+    """Rows, except that a run of lines with four plain words each comes as one string."""
+    number = 1
+    for place, part in enumerate(_PLAIN_LINES.split(text)):
+        yield from [part] if place % 2 else read_rows(part, source, number)
+        number += part.count("\n")
 
 
 def _category(row: Row) -> tuple[str, str | None] | None:

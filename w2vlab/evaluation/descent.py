@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from w2vlab.compiled import inlined, kernel
-from w2vlab.evaluation.ranking import add_exp_sums, distinct_inputs, input_exp_sums
+from w2vlab.evaluation.queries import add_exp_sums, distinct_inputs, input_exp_sums
 from w2vlab.evaluation.tiles import Tiles, sweep
 
 _LITERAL_WORDS = 2048  # up to here a push is no sliver, and a literal step is cheap

@@ -9,6 +9,7 @@ import numpy as np
 from w2vlab import datasets
 from w2vlab.disk import PathLike
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.cosines import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
 from w2vlab.evaluation.descent import Descent
@@ -48,7 +49,7 @@ def finetune(
     if not len(matched.questions):
         raise _nothing_answerable(vectors, analogies)
     parts = split_questions(matched.questions, settings)
-    unit = vectors.unit.copy()
+    unit = unit_rows(vectors.matrix)
     history: list[Row] = []
 
     def measure() -> Score:

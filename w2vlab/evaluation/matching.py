@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vlab.embedding import Vectors
-from w2vlab.embedding.vectors import require_count
-from w2vlab.errors import InputError
+from w2vlab.errors import InputError, require_count
 from w2vlab.evaluation.analogies import Analogies
 
 

@@ -12,6 +12,7 @@ _DELIMITERS = ";,|"
 _QUOTED = re.compile(r'"[^"]*"')
 # A spreadsheet's #N/A or #REF! is a cell, and its row must not vanish as a comment.
 _COMMENT = re.compile(r'#(?!N/A|[A-Z/0]+[!?])|//|"#\s|sep=.$')
+PLAIN_WORD = r'[^\s"#/:=;,|]++'  # with nothing that could be read as syntax
 HEADER_DEPTH = 10  # how many rows of title may stand above a header
 
 
@@ -47,10 +48,15 @@ class Row(NamedTuple):
         return InputError(f"Line {self.number} of {self.source}, {shown!r}, {problem}")
 
 
-def read_rows(text: str, source: str) -> Iterator[Row]:
-    """The lines that are neither blank nor comments."""
-    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).replace("\ufeff", ""))
-    for number, line in enumerate(lines, start=1):
+def tidied(text: str) -> str:
+    """A text with composed accents, no BOM, and a newline at the end of each line."""
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
+
+
+def read_rows(text: str, source: str, first_number: int = 1) -> Iterator[Row]:
+    """The lines of a tidied text that are neither blank nor comments."""
+    for number, line in enumerate(text.split("\n"), first_number):
         bare = line.strip()
         if bare.replace('""', "").strip(_DELIMITERS + " \t") and not _COMMENT.match(bare):
             yield Row(source, number, line)
@@ -68,6 +74,4 @@ def find_column(names: Sequence[str], wanted: Sequence[str]) -> int | None:
 
 def quote(word: str) -> str:
     """A word as `Row.fields` will read it back from between spaces."""
-    if re.search(r'[\s"#/:=;,|]', word):
-        return '"' + word.replace('"', '""') + '"'
-    return word
+    return word if re.fullmatch(PLAIN_WORD, word) else '"' + word.replace('"', '""') + '"'

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from w2vlab.embedding import Vectors
-from w2vlab.embedding.vectors import unit_rows
 from w2vlab.errors import InputError, did_you_mean
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
 from w2vlab.evaluation.matching import Match, match
@@ -146,9 +145,9 @@ def evaluate(
     """
     analogies = Analogies.load(analogies)
     matched = match(vectors, analogies, restrict_vocab)
-    # Restricting a huge file should spare its memory as well as its time.
-    unit = unit_rows(vectors.matrix[:restrict_vocab]) if restrict_vocab else vectors.unit
-    found = rank_answers(unit, matched.questions, matched.spellings, workers)
+    found = rank_answers(
+        vectors.matrix[:restrict_vocab], matched.questions, matched.spellings, workers
+    )
     return Score.from_ranks(vectors, analogies, matched, found)
 
 

@@ -12,10 +12,9 @@ import numpy as np
 from w2vlab import datasets
 from w2vlab.disk import PathLike
 from w2vlab.embedding import Vectors
-from w2vlab.embedding.vectors import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.matching import find_rows
-from w2vlab.evaluation.rows import HEADER_DEPTH, Row, column_names, find_column, read_rows
+from w2vlab.evaluation.rows import HEADER_DEPTH, Row, column_names, find_column, read_rows, tidied
 from w2vlab.text.decoding import read_text
 
 Rated = tuple[str, str, float]
@@ -53,7 +52,7 @@ class WordPairs:
 
     @classmethod
     def from_text(cls, text: str, *, name: str = "the text") -> "WordPairs":
-        rows, columns = _below_header(list(read_rows(text, name)))
+        rows, columns = _below_header(list(read_rows(tidied(text), name)))
         return cls((_rated(row, columns) for row in rows), name=name)
 
     def __len__(self) -> int:
@@ -88,7 +87,7 @@ def evaluate_similarity(
     firsts, seconds, ratings = zip(*pairs.pairs, strict=True)
     rows = find_rows(vectors, firsts + seconds, restrict_vocab).reshape(2, -1)
     known = (rows >= 0).all(axis=0)
-    cosines = np.einsum("ij,ij->i", *unit_rows(vectors.matrix[rows[:, known]]), dtype=np.float64)
+    cosines = np.einsum("ij,ij->i", *vectors.unit_of(rows[:, known]), dtype=np.float64)
     # Rounded, so that equal cosines tie rather than rank by their rounding errors.
     correlation = spearman(cosines.round(6), np.array(ratings)[known])
     return SimilarityScore(pairs.name, correlation, int(known.sum()), len(pairs))

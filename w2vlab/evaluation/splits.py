@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vlab.errors import InputError
-from w2vlab.evaluation.ranking import repeats_an_input
+from w2vlab.evaluation.queries import repeats_an_input
 from w2vlab.evaluation.settings import TuningSettings
 
 PAIRS_SET_ASIDE = 0.3

@@ -14,7 +14,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from w2vlab.compiled import usable_cores
-from w2vlab.embedding.vectors import require_count
+from w2vlab.compiled.rows import padded_zeros
+from w2vlab.embedding.cosines import unit_rows
+from w2vlab.errors import require_count
 
 Tiles = Iterator[tuple[slice, np.ndarray]]
 Result = TypeVar("Result")
@@ -25,11 +27,17 @@ _one_sweep = threading.Lock()  # the limit on BLAS threads is the whole process'
 
 
 def sweep(
-    basis: np.ndarray, rows: np.ndarray, visit: Callable[[Tiles], Result], workers: int | None
+    basis: np.ndarray,
+    rows: np.ndarray,
+    visit: Callable[[Tiles], Result],
+    workers: int | None,
+    *,
+    normalize: bool = False,
 ) -> list[Result]:
     """Call `visit` once a thread, with that thread's share of `(span, basis @ rows[span].T)`.
 
-    The tiles are the same for any number of threads. A visitor may overwrite its products.
+    `normalize` takes each row at unit length. The tiles are the same for any number of threads.
+    A visitor may overwrite its products.
     """
     if workers is not None:
         require_count("workers", workers)
@@ -40,11 +48,11 @@ def sweep(
     unclaimed = iter(starts)
 
     def tiles() -> Tiles:
-        scratch = np.empty(len(basis) * width, np.float32)
+        scratch = padded_zeros(len(basis), width).ravel()
         for start in unclaimed:
             tile = rows[start : start + width]
             products = scratch[: len(basis) * len(tile)].reshape(len(basis), len(tile))
-            np.matmul(basis, tile.T, out=products)
+            np.matmul(basis, (unit_rows(tile) if normalize else tile).T, out=products)
             yield slice(start, start + len(tile)), products
 
     with _one_sweep, _blas().limit(limits=1, user_api="blas"):

@@ -72,7 +72,7 @@ class Trail:
         nearest = [vectors.most_similar(word, topn=_NEIGHBOURS) for word in self.words]
         probes = [probe_analogy(vectors, a, b, c, d, topn=1) for a, b, c, d in self._questions]
         latest = {
-            "unit": vectors.unit[[vectors.index(word) for word in self.words]],
+            "unit": vectors.unit_of([vectors.index(word) for word in self.words]),
             "neighbours": [[vectors.index(word) for word, _ in found] for found in nearest],
             "cosines": [[cosine for _, cosine in found] for found in nearest],
             "ranks": [probe.expected_rank or np.nan for probe in probes],

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from w2vlab.embedding import Vectors
-from w2vlab.embedding.projection import Projection
+from w2vlab.embedding import Projection, Vectors
+from w2vlab.embedding.cosines import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.analogies import Analogies
 from w2vlab.evaluation.matching import Match, match
@@ -84,7 +84,8 @@ class Tuning:
     def angles(self) -> np.ndarray:
         """How many degrees each word of the vocabulary turned."""
         # The chord keeps its precision at small angles, where the cosine has none.
-        chords = self.vectors.unit - self.original.unit
+        chords = unit_rows(self.vectors.matrix)
+        chords -= unit_rows(self.original.matrix)
         halves = np.sqrt(np.einsum("ij,ij->i", chords, chords)).astype(float) / 2
         return np.degrees(2 * np.arcsin(np.minimum(halves, 1)))
 
@@ -127,7 +128,7 @@ class Tuning:
         names = self.moved["word"] if words is None else words
         table = self._word_table(np.array([self.original.index(name) for name in names], int))
         rows = [self.original.index(name) for name in table["word"]]
-        old, new = self.original.unit[rows], self.vectors.unit[rows]
+        old, new = self.original.unit_of(rows), self.vectors.unit_of(rows)
         places = np.empty((0, 4))
         if rows:
             projection = Projection.fit(old, new)

@@ -7,23 +7,21 @@ from typing import Any
 from markupsafe import Markup
 
 from w2vlab.embedding import AnalogyProbe, Vectors, completions, probe_analogy
-from w2vlab.embedding.vectors import Ranking
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
 from w2vlab.model import Word2Vec
 from w2vlab.plots import sketches
-from w2vlab.plots.style import BLUE, GREEN
-from w2vlab.runs import workspace
+from w2vlab.runs import shared
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, WordInput, run_choices, run_marks
+from w2vlab.ui.menus import RunMenu
 from w2vlab.ui.mistakes import Mistakes
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import View, column, row
+from w2vlab.ui.words import WordInput
 
-_KINDS = "training", "finetune", "imported"
 _CLASSIC = "man", "woman", "king", "queen"
 _ANSWERS, _NEIGHBOURS = 7, 10
 
@@ -57,8 +55,8 @@ class ProbeView(View):
         self._sides: list[Side] = []
         self._filling = False
         self._notice, self._empty = Notice(), Notice()
-        self._run = Menu("Vectors", self._choose)
-        self._other = Menu("Compare with", self._choose_other)
+        self._run = RunMenu("Vectors", self._choose)
+        self._other = RunMenu("Compare with", self._choose_other, none="Nothing")
         self._question = [
             WordInput(label, self._complete, self._answer)
             for label in ("a", "b", "c", "Expected (optional)")
@@ -67,29 +65,13 @@ class ProbeView(View):
         self._answers, self._neighbours = Text(), Text(min_height=280)
         self._mistakes = Mistakes(self.session, self.ask)
         a, b, c, expected = (field.widget for field in self._question)
+        asking = a, _joint("is to"), b, _joint("as"), c, _joint("is to"), expected
+        about = Text(text.heading("Nearest neighbours", "The words whose vectors are most alike."))
         self._body = column(
-            row(
-                a,
-                _joint("is to"),
-                b,
-                _joint("as"),
-                c,
-                _joint("is to"),
-                expected,
-                margin=(8, 0, 2, 0),
-            ),
+            row(*asking, margin=(8, 0, 2, 0)),
             self._answers,
             row(
-                column(
-                    Text(
-                        text.heading(
-                            "Nearest neighbours", "The words whose vectors are most alike."
-                        )
-                    ),
-                    self._word.widget,
-                    self._neighbours,
-                    styles={"flex": "2 1 0"},
-                ),
+                column(about, self._word.widget, self._neighbours, styles={"flex": "2 1 0"}),
                 column(self._mistakes.layout, styles={"flex": "3 1 0"}),
             ),
             visible=False,
@@ -109,6 +91,7 @@ class ProbeView(View):
         self._answer()
 
     def refresh(self) -> None:
+        """Take up newer vectors, and answer again with them."""
         if self._given:
             latest = (each.vectors if isinstance(each, Word2Vec) else each for each in self._given)
             pairs = zip(("First", "Second"), latest, strict=False)
@@ -120,13 +103,8 @@ class ProbeView(View):
 
     def _follow_runs(self) -> None:
         session = self.session
-        if self.changed("menus", run_marks(session), session.run, session.compared):
-            choices = run_choices(session, *_KINDS)
-            self._run.show(
-                ({} if session.run in choices.values() else {"Choose…": None}) | choices,
-                session.run,
-            )
-            self._other.show({"Nothing": None} | choices, session.compared)
+        self._run.follow(session, session.run)
+        self._other.follow(session, session.compared)
         runs = [run for run in (self._run.value, self._other.value) if run]
         titles = [self._run.widget.value, self._other.widget.value]
         saved = [session.states[run].saved for run in runs]
@@ -204,7 +182,7 @@ class ProbeView(View):
         if expected and not known:
             lines.insert(0, Markup("<b>{}</b> is not in the vocabulary.").format(expected))
         remarks = Markup().join(Markup("<p>{}</p>").format(line) for line in lines)
-        table = ranking_table("Answer", probe.answers, probe.expected)
+        table = text.ranking_table("Answer", probe.answers, [probe.expected])
         return text.columns([table + remarks, sketches.parallelogram(probe, height=270)])
 
     def _choose(self, run: Run | None) -> None:
@@ -218,27 +196,12 @@ class ProbeView(View):
         self.refresh()
 
 
-def ranking_table(title: str, ranking: Ranking, expected: str | None = None) -> Markup:
-    """Words with their cosines, best first."""
-    return text.small_table(
-        [title, "Cosine"],
-        [
-            (
-                Markup("<b>{}</b>").format(word) if word == expected else word,
-                text.bar(cosine, f"{cosine:.3f}", GREEN if word == expected else BLUE),
-            )
-            for word, cosine in ranking
-        ],
-    )
-
-
 def _side(run: Run, title: str) -> Side | None:
-    checkpoint = workspace.latest_checkpoint(run)
+    checkpoint = shared.checkpoint(run)
     if (vectors := checkpoint.vectors) is None:
         return None
-    _ = vectors.unit, vectors.caseless_index  # Here on a thread, not in the first probe.
     epoch = f" · after epoch {len(checkpoint.history)}" * (run.description.kind == "training")
-    return Side(title + epoch, vectors, workspace.shared_analogies(run))
+    return Side(title + epoch, vectors, shared.analogies(run))
 
 
 def _first_question(side: Side) -> Sequence[str]:
@@ -258,7 +221,7 @@ def _require_finished(vectors: Vectors, *words: str) -> None:
 
 def _neighbours(vectors: Vectors, word: str) -> Markup:
     _require_finished(vectors, word)
-    return ranking_table("Neighbour", vectors.most_similar(word, topn=_NEIGHBOURS))
+    return text.ranking_table("Neighbour", vectors.most_similar(word, topn=_NEIGHBOURS))
 
 
 def _remarks(probe: AnalogyProbe) -> list[Markup]:

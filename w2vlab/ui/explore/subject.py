@@ -11,16 +11,16 @@ from w2vlab.embedding import Vectors, completions
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail
 from w2vlab.model import Word2Vec
-from w2vlab.runs import workspace
+from w2vlab.runs import shared
 from w2vlab.storage import Description, Run
 from w2vlab.storage.run import trail_of
 from w2vlab.text import Corpus
-from w2vlab.ui.controls import Menu, WordInput, run_choices, run_marks
+from w2vlab.ui.menus import RunMenu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice
 from w2vlab.ui.view import View, column
+from w2vlab.ui.words import WordInput
 
-KINDS = "training", "finetune", "imported"
 Given = Vectors | Word2Vec | PathLike
 _SECONDS_FOR_FIRST_LOOK = 3
 _USUAL_RANK = 200  # Past the function words, and still well trained.
@@ -47,12 +47,13 @@ class Picker(View):
             raise InputError(f"Give vectors, a model or a run, not {type(given).__name__}.")
         self.given, self.word = given, ""
         self.subject: Subject | None = None
-        self.menu = Menu("Vectors", self._choose, visible=given is None)
+        self.menu = RunMenu("Vectors", self._choose, visible=given is None)
         self.notice, self._empty = Notice(), Notice()
         self.messages = column(self.notice, self._empty)
         self.layout = column(self.menu.widget, self.messages)
 
     def refresh(self) -> None:
+        """Follow the menu's choice, and the newest vectors of whatever is training."""
         given, session = self.given, self.session
         if isinstance(given, Vectors):
             self._show(self.subject or Subject(given))
@@ -60,10 +61,8 @@ class Picker(View):
             if self.changed("model", vectors := given.vectors):
                 self._show(vectors and Subject(vectors, given.description, given.trail, given))
         else:
-            if given is None and self.changed("menu", run_marks(session), session.run):
-                choices = run_choices(session, *KINDS)
-                unchosen = {} if session.run in choices.values() else {"Choose…": None}
-                self.menu.show(unchosen | choices, session.run)
+            if given is None:
+                self.menu.follow(session, session.run)
             run = given or self.menu.value
             state = given.state() if given else session.states.get(run)
             marks = run, state and state.saved
@@ -115,10 +114,10 @@ class Picker(View):
 
 
 def read_subject(run: Run | None) -> Subject | None:
-    checkpoint = run and workspace.latest_checkpoint(run)
+    """A run's latest checkpoint, or None while it has no vectors. Call it on a thread."""
+    checkpoint = run and shared.checkpoint(run)
     if not (run and checkpoint and checkpoint.vectors):
         return None
-    _ = checkpoint.vectors.unit, checkpoint.vectors.caseless_index  # Now, while on a thread.
     return Subject(checkpoint.vectors, run.description, trail_of(run.description, checkpoint), run)
 
 
@@ -134,13 +133,16 @@ class Explorer(View):
         self._looking = False
 
     def arrange(self, *parts: Any) -> None:
+        """Lay out the view's parts, which stay hidden while there is no subject."""
         self._body = column(*parts, visible=False)
         self.layout = column(*[self.picker.layout] * self._alone, self._body)
 
     def look(self, subject: Subject) -> None:
+        """Bring the parts up to date. Like `refresh`, it must be cheap when nothing is new."""
         raise NotImplementedError
 
     def refresh(self) -> None:
+        """Call `look` with the picker's subject, if it has one."""
         if self._looking:  # Setting a widget calls back here.
             return
         self._looking = True
@@ -158,7 +160,7 @@ class Explorer(View):
     def finish_first_look(self) -> None:
         """Wait a moment for the first answer, so that a notebook's output starts with it."""
         deadline = time.monotonic() + _SECONDS_FOR_FIRST_LOOK * (self.picker.given is not None)
-        while (self._fetching or self.picker._fetching) and time.monotonic() < deadline:
+        while (self.fetching or self.picker.fetching) and time.monotonic() < deadline:
             time.sleep(0.02)
             self.session.poll()
 
