@@ -1,24 +1,21 @@
 """A real browser on a real server. Any error in either, or outside request, fails the test."""
 
 import os
-import shutil
-import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks import pages
 from w2vlab.runs import queue
 
 APP = Path(__file__).parents[2] / "dashboards" / "app.py"
-PATIENCE_SECONDS = 90  # The first run compiles.
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+expect.set_options(timeout=pages.PATIENCE_SECONDS * 1000)
 
 _PLOTTED = """name => [...Bokeh.documents[0].all_models]
     .filter(model => model.type == "ColumnDataSource" && name in model.data)
@@ -37,29 +34,11 @@ def _watch_log(log):
 
 
 @contextmanager
-def serving(*arguments, program=(sys.executable,), **environment):
-    """Run `program` with these arguments, in which "{port}" is a free port, and yield its URL."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [*program, *(str(part).replace("{port}", str(port)) for part in arguments)]
-    server = subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.PIPE)
-    threading.Thread(target=_watch_log, args=(server.stderr,), daemon=True).start()
-    try:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            assert server.poll() is None and time.monotonic() < deadline, "The server did not start"
-            time.sleep(0.1)
-        yield f"http://localhost:{port}"
-    finally:
-        server.terminate()
-        try:
-            server.wait(15)
-        finally:
-            server.kill()
+def serving(*arguments, **options):
+    """The URL of `pages.serving`, whose log is watched for faults."""
+    with pages.serving(*arguments, stderr=subprocess.PIPE, **options) as server:
+        threading.Thread(target=_watch_log, args=(server.process.stderr,), daemon=True).start()
+        yield server.url
 
 
 @pytest.fixture(scope="session")
@@ -90,23 +69,18 @@ def dashboard(browser, serve):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = "chromium", "chromium-browser", "google-chrome"
-    chromium = next(filter(None, map(shutil.which, names)), None)
-    if chromium is None:
+    if pages.CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
-        )
+    with pages.chromium() as chromium:
+        yield chromium
 
 
 @pytest.fixture
 def page(browser):
     """A Playwright page. `plotted(column)` lists that column of each plot that has it."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    page, faults = context.new_page(), _faults
+    page, faults = pages.new_page(browser), _faults
+    context = page.context
     faults.clear()
-    page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.on("pageerror", lambda error: faults.append(f"Page error: {error}"))
     page.on("dialog", lambda dialog: (faults.append("A script opened a dialog"), dialog.dismiss()))
 
