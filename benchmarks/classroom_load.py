@@ -1,43 +1,40 @@
 """A class on one server: how long probes take while runs train, and whether memory returns.
 
-    python benchmarks/classroom_load.py [--vectors FILE] [--visitors 30] [--seconds 15]
+    python -m benchmarks.classroom_load [--vectors FILE] [--visitors 30] [--seconds 15]
 
 It starts its own server on loopback, with a login and a scratch workspace. Each visitor logs in
 and speaks the page's own protocol, so the times leave out only the browser's drawing.
 """
 
-import argparse
 import asyncio
 import json
 import os
 import random
 import re
 import secrets
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
+import cyclopts
 import numpy as np
 import psutil
+from cyclopts import Parameter
+from cyclopts.validators import Number
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
+from benchmarks import pages
+from benchmarks.pages import PATIENCE_SECONDS
 from w2vlab import Vectors, Word2Vec, import_vectors
 from w2vlab.runs import queue
-from w2vlab.ui.session import run_id
+from w2vlab.runs.labels import run_id
 
-MOST_VISITORS, MOST_SECONDS, MOST_WAVES = 60, 120, 5
+MOST_VISITORS = 60
 SECONDS_BETWEEN_PROBES = 2.0
-PATIENCE_SECONDS = 120
-SERVER = (
-    "import os, sys; from w2vlab.ui.server import serve; "
-    "serve(port=int(sys.argv[1]), show=False, password=os.environ['W2VLAB_PASSWORD'])"
-)
 
 
 class Visitor:
@@ -109,20 +106,22 @@ def _models(tree: Any) -> Iterator[dict[str, Any]]:
         yield from _models(branch)
 
 
-async def lesson(url: str, password: str, query: str, words: list[str], options: Any) -> Any:
+async def lesson(
+    url: str, password: str, query: str, words: list[str], size: int, seconds: int
+) -> np.ndarray:
     """Everyone arrives, and then probes while two long runs train and wait. Returns the times."""
-    visitors = [Visitor() for _ in range(options.visitors)]
+    visitors = [Visitor() for _ in range(size)]
     await asyncio.gather(*(visitor.arrive(url, password, query) for visitor in visitors))
     runs = []
     for _ in range(2):
-        model = Word2Vec.preset("demo", epochs=2000)
+        model = Word2Vec.preset("demo", epochs=20_000)
         model.prepare("demo", "demo", save=True)
         queue.enqueue(model.run)
         runs.append(model.run)
     async with asyncio.timeout(PATIENCE_SECONDS):
         while not runs[0].state().history:
             await asyncio.sleep(0.1)
-    end = time.monotonic() + options.seconds
+    end = time.monotonic() + seconds
 
     async def keep_probing(visitor: Visitor, rng: random.Random) -> list[float]:
         times = []
@@ -136,70 +135,53 @@ async def lesson(url: str, password: str, query: str, words: list[str], options:
     probing = (keep_probing(each, random.Random(seed)) for seed, each in enumerate(visitors))
     times = np.concatenate(await asyncio.gather(*probing))
     assert [run.state().status for run in runs] == ["running", "queued"]
-    for run in runs[::-1]:
-        run.stop()
+    queue.stop(runs)
     for visitor in visitors:
         visitor.leave()
     return times
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--vectors", help="a vector file to probe; by default, the demo's")
-    parser.add_argument(
-        "--visitors", type=int, default=30, choices=range(1, MOST_VISITORS + 1), metavar="N"
-    )
-    parser.add_argument(
-        "--seconds", type=int, default=15, choices=range(5, MOST_SECONDS + 1), metavar="N"
-    )
-    parser.add_argument(
-        "--waves", type=int, default=2, choices=range(1, MOST_WAVES + 1), metavar="N"
-    )
-    parser.add_argument(
-        "--rest",
-        type=int,
-        default=35,
-        choices=range(MOST_SECONDS + 1),
-        metavar="N",
-        help="seconds after each wave",
-    )
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, socket.socket() as free:
+def main(
+    *,
+    vectors: Path | None = None,
+    visitors: Annotated[int, Parameter(validator=Number(gte=1, lte=MOST_VISITORS))] = 30,
+    seconds: Annotated[int, Parameter(validator=Number(gte=5, lte=120))] = 15,
+    classes: Annotated[int, Parameter(validator=Number(gte=1, lte=5))] = 2,
+    rest: Annotated[int, Parameter(validator=Number(gte=0, lte=120))] = 35,
+) -> None:
+    """Time a class's probes, and watch the server's memory.
+
+    Args:
+        vectors: A vector file to probe. By default, the demo's vectors.
+        visitors: How many are in a class.
+        seconds: How long each class probes.
+        classes: How many classes come, one after another.
+        rest: The seconds after each class.
+    """
+    with tempfile.TemporaryDirectory() as home:
         password = secrets.token_urlsafe()
         os.environ.update(W2VLAB_HOME=home, W2VLAB_PASSWORD=password)
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-        free.close()
-        server = subprocess.Popen([sys.executable, "-c", SERVER, str(port)], stdout=subprocess.PIPE)
-        try:
-            demo = Word2Vec.preset("demo", epochs=1).fit("demo", "demo", progress=False)
-            vectors = Vectors.load(options.vectors) if options.vectors else demo.vectors
-            query = f"tab=probe&run={run_id(import_vectors(vectors, 'vectors'))}"
-            words = [w for w in vectors.words[:500] if w.isascii() and w.isalpha() and w != "king"]
-            server.stdout.readline()  # It prints its address once it listens.
-            memory = psutil.Process(server.pid).memory_info
-            print(
-                f"{options.visitors} visitors probe {len(vectors):,} words. "
-                f"The server starts with {memory().rss / 1e6:.0f} MB."
-            )
-            for wave in range(1, options.waves + 1):
-                times = asyncio.run(
-                    lesson(f"http://localhost:{port}", password, query, words, options)
-                )
+        demo = Word2Vec.preset("demo", epochs=1).fit("demo", "demo", progress=False)
+        probed = Vectors.load(vectors) if vectors else demo.vectors
+        query = f"tab=probe&run={run_id(import_vectors(probed, 'vectors'))}"
+        words = [w for w in probed.words[:500] if w.isascii() and w.isalpha() and w != "king"]
+        with pages.serving(*pages.SERVE) as server:
+
+            def memory() -> str:
+                return f"{psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f} MB"
+
+            print(f"{visitors} visitors probe {len(probed):,} words. The server has {memory()}.")
+            for number in range(1, classes + 1):
+                times = asyncio.run(lesson(server.url, password, query, words, visitors, seconds))
                 median, slow = np.percentile(times, [50, 95]) * 1000
                 print(
-                    f"Class {wave}: {len(times)} probes, median {median:.0f} ms, 95th percentile "
-                    f"{slow:.0f} ms; {memory().rss / 1e6:.0f} MB",
+                    f"Class {number}: {len(times)} probes, median {median:.0f} ms, "
+                    f"95th percentile {slow:.0f} ms; {memory()}",
                     flush=True,
                 )
-                time.sleep(options.rest)
-                print(
-                    f"  {options.rest} s after they left: {memory().rss / 1e6:.0f} MB", flush=True
-                )
-        finally:
-            server.terminate()
-            server.wait(PATIENCE_SECONDS)
+                time.sleep(rest)
+                print(f"  {rest} s after they left: {memory()}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -38,7 +38,7 @@ __all__ = list(_HOMES)
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
-        return importlib.import_module("importlib.metadata").version("w2vlab")
+        return importlib.import_module("importlib.metadata").version(__name__)
     if name not in _HOMES:
         raise AttributeError(f"module 'w2vlab' has no attribute {name!r}")
     return getattr(importlib.import_module(f"w2vlab.{_HOMES[name]}"), name)

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -55,6 +57,14 @@ def test_export_writes_once(folder, tmp_path):
     assert np.array_equal(Vectors.load(exported).matrix, vectors.matrix)
 
 
+def test_export_replaces_no_file_by_another_name(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for kept, out in ("mine.bin", "~/mine.bin"), ("mine.metadata.tsv", "~/mine.tsv"):
+        (tmp_path / kept).write_text("mine")
+        assert main(["export", str(folder), out]) == 2
+        assert (tmp_path / kept).read_text() == "mine"
+
+
 def test_similar_and_analogy(folder, as_json):
     vectors = Run(folder).vectors()
     for arguments, expected in (
@@ -104,3 +114,9 @@ def test_help_describes_each_command_and_setting(capsys):
     assert "Train word vectors" in capsys.readouterr().out
     main(["train", "--help"])
     assert "--window-shape" in capsys.readouterr().out
+
+
+def test_help_imports_none_of_the_large_libraries():
+    code = "import sys, w2vlab.cli; w2vlab.cli.main(['--help']); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"numpy", b"numba", b"panel"} & set(printed.split())

@@ -6,7 +6,7 @@ import pytest
 from tests.training_rig import topical_corpus, topical_sentences
 from tests.waiting import until
 from w2vlab import InputError, Word2Vec
-from w2vlab.runs import queue, workspace
+from w2vlab.runs import labels, queue, workspace
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +67,7 @@ def test_the_queue_has_a_limit(monkeypatch):
 
 def test_labels_name_only_what_differs():
     runs = [new_run(window=2), new_run(window=8, workers=1), new_run(window=8)]
-    assert workspace.labels(runs) == ["W=2", "W=8", "W=8 (2)"]
+    assert labels.differences(runs) == ["W=2", "W=8", "W=8 (2)"]
 
 
 def test_rename_and_delete(tmp_path):

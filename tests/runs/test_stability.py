@@ -5,7 +5,7 @@ import pytest
 
 from w2vlab import Corpus, InputError, Vectors, Word2Vec, import_vectors, train_seeds
 from w2vlab.runs import queue, stability, workspace
-from w2vlab.runs.jobs import carry_on
+from w2vlab.runs.dispatch import carry_on
 from w2vlab.runs.stability import Seeds
 
 

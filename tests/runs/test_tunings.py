@@ -7,7 +7,7 @@ import pytest
 
 from tests.training_rig import topical_corpus
 from w2vlab import InputError, Word2Vec, import_vectors, load_tuning, save_tuning, washout
-from w2vlab.runs import jobs
+from w2vlab.runs import dispatch
 from w2vlab.runs.script import as_python
 from w2vlab.runs.tunings import create_tuning
 from w2vlab.runs.washout import create_washout
@@ -21,7 +21,7 @@ def model():
 @pytest.fixture(scope="module")
 def tuned(model):
     run = create_tuning(model.run, "demo", epochs=4, alpha=0.03)
-    jobs.carry_on(run)
+    dispatch.carry_on(run)
     return run
 
 
@@ -53,7 +53,7 @@ def test_the_washout_holds_while_h_is_locked_and_then_undoes_the_gain(model, tun
     assert accuracy[4] < (before + after) / 2
 
     run = create_washout(tuned, **stages)
-    jobs.carry_on(run)
+    dispatch.carry_on(run)
     assert np.array_equal(run.vectors().matrix, washed.vectors.matrix)
     assert np.array_equal(executed(as_python(run))["model"].vectors.matrix, washed.vectors.matrix)
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from w2vlab import Vectors, Word2Vec
 from w2vlab.runs import workspace
-from w2vlab.ui.session import run_id
+from w2vlab.runs.labels import run_id
 
 MARKUP = "<img/src=x/onerror=alert(1)>"
 
@@ -151,12 +151,19 @@ def test_runs_are_uploaded_renamed_downloaded_and_deleted_as_text(page, dashboar
     page.get_by_role("textbox", name="Name").fill(MARKUP)
     press(page, "Rename")
     expect(cell(page, "name").first).to_have_text(MARKUP)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    assert list(Vectors.load(download.value.path())) == words
+    for _ in range(2):  # The second file is the same as the first, and must still arrive.
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download").click()
+        assert list(Vectors.load(download.value.path())) == words
     press(page, "Delete")
     expect(page.get_by_text(f"Delete 1 run ({MARKUP})")).to_be_visible()
     assert workspace.list_runs()[0].name == MARKUP
     press(page, "Delete for good")
     expect(page.get_by_text(MARKUP).locator("visible=true")).to_have_count(0)
     assert MARKUP not in [run.name for run in workspace.list_runs()]
+
+
+def test_the_header_leads_to_the_classroom(page, dashboard):
+    page.goto(dashboard)
+    page.goto(page.get_by_role("link", name="How it learns").evaluate("link => link.href"))
+    expect(page.get_by_role("button", name="Step")).to_be_visible()

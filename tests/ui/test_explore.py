@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from w2vlab import Corpus, Word2Vec, compare, save_tuning, why_close
 from w2vlab.runs import stability, workspace
-from w2vlab.ui.session import run_id
+from w2vlab.runs.labels import run_id
 
 HOSTILE = "</script><img/src=x/onerror=alert(1)>"
 LABELS = """() => [...Bokeh.documents[0].all_models].flatMap(model => model.data?.text ?? [])"""

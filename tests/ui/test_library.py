@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from w2vlab import Vectors, disk
 from w2vlab.errors import InputError
-from w2vlab.runs import workspace
-from w2vlab.ui import library
-from w2vlab.ui.library import Library
+from w2vlab.runs import library, workspace
+from w2vlab.runs.library import Library
 from w2vlab.ui.uploads import BoundedFileInput
 
 TEXT = b"the cat sat on the mat\n" * 100

@@ -1,4 +1,5 @@
 from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import panel as pn
 import pytest
@@ -59,7 +60,7 @@ def test_login(page, serve, tmp_path):
         page.get_by_role("button", name="Log in").click()
         expect(page.get_by_text(shown)).to_be_visible()
     expect(page.get_by_role("combobox", name="Corpus")).to_have_text("notes.txt")
-    classroom = page.get_by_role("link", name="How it learns").evaluate("link => link.href")
+    classroom = urljoin(page.url, "/classroom")
     assert page.request.get(classroom).url == classroom
     page.context.clear_cookies()
     assert "/login" in page.request.get(classroom).url

@@ -106,11 +106,11 @@ def test_a_study_with_no_runs_yet_can_be_drawn(tmp_path, page):
 
 
 def test_a_document_keeps_text_as_text(tmp_path, page):
-    document = Document(HOSTILE).heading(HOSTILE).text(HOSTILE).note(HOSTILE).code(HOSTILE)
+    document = Document(HOSTILE).heading(HOSTILE).text(HOSTILE).note(HOSTILE)
     document.items([HOSTILE]).table(pd.DataFrame({HOSTILE: [HOSTILE], "n": [0.5]}), {"n": ".0%"})
     document.plots(hv.Curve([1, 2], label=HOSTILE) * hv.Curve([2, 1], label="b"), caption=HOSTILE)
     open_without_network(page, document.save(tmp_path / "page.html"))
     expect(page.locator(".bk-Figure")).to_have_count(1)
     expect(page.get_by_role("cell", name="50%")).to_be_visible()
     assert page.title() == HOSTILE and page.locator("img").count() == 0
-    assert page.locator("body").inner_text().count(HOSTILE) >= 9
+    assert page.locator("body").inner_text().count(HOSTILE) == 8

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vlab.ui import text
-from w2vlab.ui.tables import Table, csv_bytes
+from w2vlab.ui.downloads import csv_bytes
+from w2vlab.ui.tables import Table
 
 
 @given(st.text(min_size=1))

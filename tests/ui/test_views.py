@@ -5,9 +5,9 @@ from bokeh.document import Document
 
 from w2vlab import Corpus, Word2Vec, finetune, ui
 from w2vlab.runs import queue, workspace
+from w2vlab.runs.library import Library
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
 from w2vlab.ui.controls import Control
-from w2vlab.ui.library import Library
 from w2vlab.ui.session import Session
 from w2vlab.ui.sidebar import Sidebar
 from w2vlab.ui.text import Text

@@ -1,5 +1,7 @@
 """The `w2vlab` command. Each command's module is imported only when it runs."""
 
+import atexit
+import gc
 import importlib
 import sys
 import warnings
@@ -8,27 +10,29 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
+from w2vlab.cli.startup import importing
 from w2vlab.errors import InputError
 
+# Each command's module, and its line in `w2vlab --help`.
 _COMMANDS = {
-    "serve": "serving",
-    "inspect": "training",
-    "train": "training",
-    "resume": "training",
-    "runs": "training",
-    "evaluate": "scoring",
-    "finetune": "scoring",
-    "similar": "querying",
-    "analogy": "querying",
-    "export": "querying",
-    "report": "reporting",
-    "sweep": "sweeping",
-    "reproduce": "sweeping",
+    "serve": ("serving", "Serve the dashboard."),
+    "inspect": ("training", "Report on a corpus before training."),
+    "train": ("training", "Train word vectors into a run folder."),
+    "resume": ("training", "Finish a run that was stopped or killed."),
+    "runs": ("training", "List the runs that the dashboard shows."),
+    "evaluate": ("scoring", "Score vectors on analogies and on word similarity."),
+    "finetune": ("scoring", "Fine-tune vectors on analogies."),
+    "similar": ("querying", "List a word's nearest neighbours."),
+    "analogy": ("querying", 'Answer "A is to B as C is to ?".'),
+    "export": ("querying", "Write vectors in another format."),
+    "report": ("reporting", "Write a run's report as one web page."),
+    "sweep": ("sweeping", "Train each combination of some settings."),
+    "reproduce": ("sweeping", "Run the paper's study."),
 }
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
-def _app(first_word: str) -> App:
+def _app(chosen: str) -> App:
     app = App(
         name="w2vlab",
         help="A word2vec laboratory: train, score, probe and fine-tune word vectors.",
@@ -38,18 +42,24 @@ def _app(first_word: str) -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for position, command in enumerate([first_word] if first_word in _COMMANDS else _COMMANDS):
-        module = importlib.import_module(f"w2vlab.cli.{_COMMANDS[command]}")
-        app.command(getattr(module, command), sort_key=position)
+    for position, (command, (home, summary)) in enumerate(_COMMANDS.items()):
+        if command == chosen:
+            with importing():
+                module = importlib.import_module(f"w2vlab.cli.{home}")
+            app.command(getattr(module, command))
+        elif chosen not in _COMMANDS:
+            app.command(App(name=command, help=summary, sort_key=position))
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default this process's. Returns the exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    atexit.register(gc.freeze)  # The last collection would only delay the exit.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
         try:
-            app = _app(arguments[0] if arguments else "")
+            app = _app(next((word for word in arguments if not word.startswith("-")), ""))
             app(arguments, print_error=False, exit_on_error=False)
         except (InputError, CycloptsError) as error:
             print(error, file=sys.stderr)

@@ -54,6 +54,7 @@ Preset = Annotated[str, Parameter(help=f"Settings to start from: {', '.join(PRES
 
 
 def build_model(preset: str, settings: Any) -> Word2Vec:
+    """A model with a preset's settings and the flags' changes to them."""
     model = Word2Vec.preset(preset, **given(settings))
     model.check()  # Before a large corpus is read for nothing.
     return model
@@ -62,6 +63,8 @@ def build_model(preset: str, settings: Any) -> Word2Vec:
 @Parameter(name="*", group="Reading the corpus")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CorpusFlags:
+    """The options of `Corpus.load`."""
+
     column: Annotated[str | None, Parameter(help="A table's text column.")] = None
     encoding: Annotated[str | None, Parameter(help="Overrides the detected encoding.")] = None
     tokenizer: Annotated[
@@ -74,4 +77,5 @@ class CorpusFlags:
 
 
 def load_corpus(source: str, reading: CorpusFlags | None) -> Corpus:
+    """Read a corpus as the flags say."""
     return Corpus.load(source, **given(reading))

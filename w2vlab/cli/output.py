@@ -2,16 +2,23 @@
 
 import json
 import math
-import unicodedata
+import re
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(as_json: bool, result: Any, text: str) -> None:
-    print(json.dumps(_without_nan(result), indent=1) if as_json else _printable(text))
+    """Print a command's result, as JSON or else as its text."""
+    say(json.dumps(_without_nan(result), indent=1) if as_json else text)
+
+
+def say(text: str) -> None:
+    """Print text. Words come from users' files, and must not reach a terminal as control codes."""
+    print(_CONTROL_CODE.sub(lambda found: repr(found[0])[1:-1], text))
 
 
 def table(frame: Any, **formats: str) -> str:
@@ -27,13 +34,3 @@ def _without_nan(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _printable(text: str) -> str:
-    """Words come from users' files, and must not reach a terminal as control codes."""
-    return "".join(
-        repr(letter)[1:-1]
-        if unicodedata.category(letter) == "Cc" and letter not in "\n\t"
-        else letter
-        for letter in text
-    )

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from w2vlab.cli.output import Json, show
+from w2vlab.cli.files import open_vectors, require_new
+from w2vlab.cli.output import Json, say, show
 from w2vlab.embedding.vectors import Ranking
-from w2vlab.errors import InputError
-from w2vlab.runs.workspace import open_vectors
 
 
 def similar(
@@ -67,9 +66,11 @@ def export(
         limit: Write only this many of the most frequent words.
         overwrite: Replace the file if it exists.
     """
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another name, or add --overwrite.")
-    show(False, None, "\n".join(f"Wrote {path}" for path in open_vectors(vectors, limit).save(out)))
+    require_new(out, overwrite)
+    if out.suffix.lower() == ".tsv":
+        require_new(out.with_suffix(".metadata.tsv"), overwrite)
+    for path in open_vectors(vectors, limit).save(out):
+        say(f"Wrote {path}")
 
 
 def _show(found: Ranking, as_json: bool) -> None:

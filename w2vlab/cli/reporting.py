@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from w2vlab.cli.output import show
-from w2vlab.errors import InputError
+from w2vlab.cli.files import require_new
+from w2vlab.cli.output import say
+from w2vlab.cli.startup import importing
 from w2vlab.storage import Run
 
 
@@ -16,9 +17,9 @@ def report(run: Path, /, *, out: Path | None = None, overwrite: bool = False) ->
         overwrite: Replace the file if it exists.
     """
     opened = Run(run)
-    out = (out or Path(f"{opened.folder.resolve().name}.html")).expanduser()
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another with --out, or add --overwrite.")
-    from w2vlab.plots.report import report as write  # Bokeh is slow to import.
+    out = out or Path(f"{opened.folder.resolve().name}.html")
+    require_new(out, overwrite)
+    with importing():
+        from w2vlab.plots.report import report as write
 
-    show(False, None, f"Wrote {write(opened, out)}")
+    say(f"Wrote {write(opened, out)}")

@@ -7,12 +7,13 @@ from typing import Any
 from tqdm import tqdm
 
 from w2vlab import evaluation
+from w2vlab.cli.files import open_vectors
 from w2vlab.cli.flags import flags_for, given
 from w2vlab.cli.output import Json, show, table
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, TuningSettings, evaluate_similarity
 from w2vlab.model import Word2Vec
-from w2vlab.runs import tunings, washout, workspace
+from w2vlab.runs import tunings, washout
 from w2vlab.storage import Run, is_run
 from w2vlab.storage.writer import require_free
 
@@ -39,15 +40,13 @@ def evaluate(
         restrict_vocab: Use only this many of the most frequent words.
         limit: Read only this many vectors.
     """
-    opened = workspace.open_vectors(vectors, limit)
+    opened = open_vectors(vectors, limit)
     result: dict[str, Any] = {}
     lines = []
     if analogies or not similarity:
         score = evaluation.evaluate(opened, _questions(vectors, analogies), restrict_vocab)
-        result, lines = (
-            _as_dict(score),
-            [table(score.by_category, accuracy=".1%"), "", _summary(score)],
-        )
+        result = _as_dict(score)
+        lines = [table(score.by_category, accuracy=".1%"), "", _summary(score)]
     rated = [evaluate_similarity(opened, pairs, restrict_vocab) for pairs in similarity or ()]
     result["similarity"] = [dataclasses.asdict(one) | {"coverage": one.coverage} for one in rated]
     show(as_json, result, "\n".join(lines + [_summary(one) for one in rated]))
@@ -83,7 +82,7 @@ def finetune(
         require_free(out, overwrite)
     if wash_out and not (parent and parent.description.kind == "training"):
         raise InputError("--wash-out needs a run that was trained here, with its corpus.")
-    original, questions = workspace.open_vectors(vectors), _questions(vectors, analogies)
+    original, questions = open_vectors(vectors), _questions(vectors, analogies)
 
     def tune(**changes: Any) -> evaluation.Tuning:
         options = chosen | changes

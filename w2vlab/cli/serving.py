@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from w2vlab.ui import server
+from w2vlab.cli.startup import importing
+from w2vlab.runs.library import LARGEST_MODEL_MB
 
 
 def serve(
@@ -16,7 +17,7 @@ def serve(
     password: Annotated[str | None, Parameter(env_var="W2VLAB_PASSWORD")] = None,
     allow_remote: bool = False,
     hosts: list[str] | None = None,
-    max_model_mb: float = server.LARGEST_MODEL_MB,
+    max_model_mb: float = LARGEST_MODEL_MB,
 ) -> None:
     """Serve the dashboard.
 
@@ -30,6 +31,9 @@ def serve(
         hosts: Another name that visitors reach the server by, such as a proxy's. May be repeated.
         max_model_mb: The largest vectors that a visitor may train or upload.
     """
+    with importing():
+        from w2vlab.ui import server
+
     server.serve(
         paths,
         port=port,

@@ -12,6 +12,7 @@ from cyclopts import Parameter
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
 from w2vlab.cli.output import Json, show, table
 from w2vlab.errors import InputError
+from w2vlab.runs.labels import title
 from w2vlab.runs.sweep import Plan, mean_and_spread, plan_sweep, sweep_table
 from w2vlab.runs.sweep.grids import parse_grid
 from w2vlab.runs.sweep.planning import AUTOMATIC
@@ -141,6 +142,7 @@ def _show_cost(plan: Plan, scheduler: str | None, as_json: bool) -> None:
 
 
 def show_sweep(run: Run, as_json: bool) -> None:
+    """Print a sweep's means and spreads over the seeds, and its failures."""
     runs, status, varied = sweep_table(run), run.state().status, varied_settings(run) or ["seed"]
     summary = runs[varied].drop_duplicates()
     for measure in MEASURES:
@@ -154,7 +156,6 @@ def show_sweep(run: Run, as_json: bool) -> None:
     failures = runs["error"][runs["status"] == "failed"].value_counts()
     lines = [table(summary)] if len(summary) else []
     lines += [f"{count} failed: {error}" for error, count in failures.items()]
-    generated = " (generated)" if run.description.corpus.generated else ""  # type: ignore[union-attr]
-    lines.append(f"{run.name}{generated}: {status}. A row for each run: {run.folder / TABLE}")
+    lines.append(f"{title(run.description)}: {status}. A row for each run: {run.folder / TABLE}")
     result = {"folder": str(run.folder), "status": status, "runs": runs.to_dict("records")}
     show(as_json, result, "\n".join(lines))

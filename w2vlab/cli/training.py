@@ -12,12 +12,13 @@ from w2vlab.cli.output import Json, show, table
 from w2vlab.cli.sweeping import show_sweep
 from w2vlab.embedding import Vectors
 from w2vlab.model import Word2Vec
-from w2vlab.runs import jobs, workspace
+from w2vlab.runs import dispatch, workspace
+from w2vlab.runs.labels import title
 from w2vlab.storage import Run, history_table
 
 _ROWS_SHOWN = 20
 _FORMATS = {"alpha": ".4g", "loss": ".4f", "held_out_loss": ".4f", "seconds": ".2f"}
-_SCORES = dict.fromkeys(["accuracy", "semantic", "syntactic"], ".1%")
+_SCORES = dict.fromkeys(workspace.SCORES, ".1%")
 
 
 def inspect(
@@ -97,11 +98,11 @@ def resume(
     """
     run = Run(folder)
     if run.description.kind == "sweep":
-        jobs.carry_on(run, progress=True)
+        dispatch.carry_on(run, progress=True)
         show_sweep(run, as_json)
         return
     if run.description.kind != "training":
-        _work_on(run, lambda: jobs.carry_on(run), as_json)
+        _work_on(run, lambda: dispatch.carry_on(run), as_json)
         return
     model = Word2Vec.load(folder)
     if workers is not None:
@@ -128,11 +129,10 @@ def _work_on(run: Run, work: Callable[[], object], as_json: bool) -> None:
     state, description = run.state(), run.description
     latest = state.history[-1] if state.history else {}
     history = history_table(state.history).dropna(axis="columns", how="all")
-    generated = " (generated)" if description.corpus and description.corpus.generated else ""
     show(
         as_json,
         {"folder": str(run.folder), "status": state.status, **latest}
         | {"settings": description.settings, "history": list(state.history)},
         (table(history.tail(_ROWS_SHOWN), **_FORMATS, **_SCORES) + "\n" if latest else "")
-        + f"{run.name}{generated}: {state.status}, in {run.folder}",
+        + f"{title(description)}: {state.status}, in {run.folder}",
     )

@@ -25,6 +25,7 @@ class Line:
 
     @property
     def points(self) -> list[tuple[int, float]]:
+        """Each epoch that has a finite value, with that value."""
         values = ((row["epoch"], row.get(self.column)) for row in self.history)
         return [(epoch, y) for epoch, y in values if y is not None and math.isfinite(y)]
 

@@ -28,7 +28,6 @@ th, td { padding: .35rem .8rem; border-bottom: 1px solid #e3e7eb; text-align: le
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
 .good, .bad, .unsure { font-weight: 600; white-space: nowrap; }
 .good { color: #116329; } .bad { color: #a40e26; } .unsure { color: #7d4e00; }
-pre { background: #f4f6f8; padding: .8rem; overflow-x: auto; }
 figure { margin: 1rem 0; }
 .plots { display: grid; gap: 1rem;
   grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); }
@@ -45,9 +44,11 @@ class Document:
         self._scripts: list[str] = []
 
     def heading(self, text: str, level: int = 2) -> Self:
+        """A heading. The page's title is level 1."""
         return self._add(_tag(f"h{level}", text))
 
     def text(self, text: str) -> Self:
+        """A paragraph."""
         return self._add(_tag("p", text))
 
     def note(self, text: str) -> Self:
@@ -55,10 +56,8 @@ class Document:
         return self._add(_tag("p", text, "note"))
 
     def items(self, texts: Iterable[str]) -> Self:
+        """A list with bullets."""
         return self._add("<ul>", *(_tag("li", text) for text in texts), "</ul>")
-
-    def code(self, text: str) -> Self:
-        return self._add(_tag("pre", text))
 
     def table(
         self,
@@ -91,6 +90,7 @@ class Document:
         )
 
     def html(self) -> str:
+        """The whole page. If it has plots, that includes Bokeh's own code."""
         bokeh = Resources("inline", components=["bokeh", "bokeh-gl"], log_level="warn")
         # Its own code alone: `render_js` would also link the files of any imported extension.
         library = [f"<script>{code}</script>" for code in bokeh.js_raw]
@@ -107,6 +107,7 @@ class Document:
         )
 
     def save(self, path: PathLike) -> Path:
+        """Write the page whole or not at all, and return its path."""
         path = Path(path).expanduser()
         try:
             with replacing(path) as scratch:

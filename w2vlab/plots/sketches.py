@@ -91,6 +91,7 @@ def _arrow(start: np.ndarray, end: np.ndarray) -> Markup:
 
 
 def svg_path(points: Sequence[Sequence[float] | np.ndarray]) -> str:
+    """The `d` attribute of a line through these points."""
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
 
 
@@ -109,6 +110,7 @@ def _framed(title: str, shape: Markup, top: str, first: str, last: str) -> Marku
 
 
 def svg(title: str, content: Markup, width: int, height: int, font_size: int) -> Markup:
+    """A picture that scales with its container. `title` is what a screen reader says."""
     return Markup(
         '<svg role="img" aria-label="{0}" viewBox="0 0 {1} {2}" font-size="{3}" style="display:'
         'block;width:100%;max-width:{4}px;overflow:visible"><title>{0}</title>{5}</svg>'

@@ -18,12 +18,15 @@ _GROUPS = "semantic", "syntactic", "average"
 
 @dataclass(frozen=True)
 class Figure:
+    """One of the paper's figures, as rows of plots."""
+
     number: str  # As in `Study.points`.
     title: str
     rows: list[list[hv.Overlay]]
 
 
 def study_figures(study: Study) -> list[Figure]:
+    """Each of the figures, from the runs that have finished so far."""
     points, scale = study.points, study.scale
 
     def lines(figure: str, series: Sequence[str]) -> dict[str, pd.DataFrame]:

@@ -51,6 +51,7 @@ def write_study(folder: PathLike) -> Study:
 
 
 def study_page(study: Study) -> Document:
+    """A study's verdicts, departures from the paper and figures, as one page."""
     about = study.run.description
     spent = duration(sum(row["seconds"] for row in study.finished))
     page = Document(study.run.name).text(

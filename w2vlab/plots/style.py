@@ -13,6 +13,7 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, "#1ba8c4", "#b59a12", "#c76fb1")
 
 
 def color(position: int) -> str:
+    """The colour for a series. The palette repeats after eight."""
     return PALETTE[position % len(PALETTE)]
 
 

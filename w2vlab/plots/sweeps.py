@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from w2vlab.plots.style import color, percent_ticks, styled
+from w2vlab.runs.labels import SYMBOLS
 from w2vlab.runs.sweep import mean_and_spread
-from w2vlab.runs.workspace import SYMBOLS
 from w2vlab.training import Settings
 
 TITLES = {

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,6 +59,15 @@ def submit(run: Run) -> Run:
     enqueue(run)
     ensure_worker()
     return run
+
+
+def stop(runs: Iterable[Run]) -> None:
+    """Stop those that are queued or training. Queued ones go first, so that none starts instead."""
+    statuses = {run: run.state().status for run in runs}
+    for wanted in "queued", "running":
+        for run, status in statuses.items():
+            if status == wanted:
+                run.stop()
 
 
 def ensure_worker() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import filecmp
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,15 +12,14 @@ from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.model import Word2Vec
 from w2vlab.runs import queue
+from w2vlab.runs.workspace import SCORES, same_questions
 from w2vlab.storage import CorpusRecord, Description, Row, Run
-from w2vlab.storage.run import ANALOGIES
 from w2vlab.text import Corpus
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_SEEDS = 20
-SCORES = ["loss", "accuracy", "semantic", "syntactic"]
 _MOST_YARDSTICKS = 3
 _FREE_TO_DIFFER = dict.fromkeys(["seed", "workers", "word_classes"])
 
@@ -39,7 +37,7 @@ class Seeds:
         """A row for each seed, with its final loss and whichever accuracies it has."""
         import pandas as pd
 
-        table = pd.DataFrame(list(self.last_epochs))[SCORES].dropna(axis=1, how="all")
+        table = pd.DataFrame(list(self.last_epochs))[["loss", *SCORES]].dropna(axis=1, how="all")
         return table.set_axis(pd.Index(self.seeds, name="seed"))
 
     def cosines(self, word: str, topn: int = 10) -> pd.DataFrame:
@@ -109,7 +107,7 @@ def train_seeds(
         last = twin.fit(text, progress=False).history.to_dict("records")[-1]
         if questions:  # Only the last epoch's score is wanted.
             score = twin.evaluate(questions)
-            last |= {name: getattr(score, name) for name in SCORES[1:]}
+            last |= {name: getattr(score, name) for name in SCORES}
         vectors.append(twin.vectors)
         last_epochs.append(last)
     return Seeds([about.settings["seed"], *others], vectors, last_epochs)
@@ -120,7 +118,7 @@ def seed_runs(run: Run, among: Iterable[Run]) -> list[Run]:
 
     def recipe(about: Description) -> tuple[Any, ...]:
         text = about.corpus and about.corpus.fingerprint
-        return about.kind, text, about.analogies, about.settings | _FREE_TO_DIFFER
+        return about.kind, text, about.settings | _FREE_TO_DIFFER
 
     about = run.description
     if about.kind != "training" or about.details.get("continued"):
@@ -130,11 +128,7 @@ def seed_runs(run: Run, among: Iterable[Run]) -> list[Run]:
         for other in among
         if recipe(other.description) == recipe(about)
         and not other.description.details.get("continued")
-        # Two sets of typed questions have one name.
-        and (
-            not about.analogies
-            or filecmp.cmp(run.folder / ANALOGIES, other.folder / ANALOGIES, False)
-        )
+        and same_questions(run, other)
     ]
     # A repeated seed gives the same bits, and would pass for agreement.
     by_seed = {about.settings["seed"]: run}

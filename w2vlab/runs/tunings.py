@@ -1,6 +1,5 @@
-"""Fine-tuning as a run of its own, linked to its parent, and the wash-out that follows it."""
+"""Fine-tuning as a run of its own, linked to its parent."""
 
-import filecmp
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -11,8 +10,9 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
 from w2vlab.evaluation.matching import match
 from w2vlab.evaluation.splits import split_questions
+from w2vlab.runs import queue
+from w2vlab.runs.workspace import same_questions
 from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run
-from w2vlab.storage.run import ANALOGIES
 from w2vlab.text import Tokenizer
 
 
@@ -23,6 +23,19 @@ def create_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Run
     split_questions(match(original, questions).questions, checked)  # Refuses too few questions.
     description = _describe(parent.name, parent, original.tokenizer, questions, checked)
     return create_run(None, description, questions, Checkpoint(original))
+
+
+def queue_both_splits(parent: Run, analogies: AnalogySource, **settings: Any) -> str:
+    """Queue a fine-tuning for each split. Returns why the second is impossible, if it is."""
+    if parent.state().active:
+        raise InputError(f"{parent.name} is still training. Wait for it, or stop it.")
+    queue.require_room(2)
+    queue.submit(create_tuning(parent, analogies, **settings | {"split": "random"}))
+    try:
+        queue.submit(create_tuning(parent, analogies, **settings | {"split": "unseen_pairs"}))
+    except InputError as error:
+        return f"Only the random split was run. {error}"
+    return ""
 
 
 def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
@@ -39,8 +52,7 @@ def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
     )
     for twin in twins if run.description.parent else ():
         other = twin.description.settings["split"]
-        # Two sets of typed questions have one name.
-        if other != split and filecmp.cmp(run.folder / ANALOGIES, twin.folder / ANALOGIES, False):
+        if other != split and same_questions(run, twin):
             return {split: run, other: twin}
     return {split: run}
 

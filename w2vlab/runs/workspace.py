@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
-import functools
+import filecmp
+import io
 import math
 import shutil
-import threading
+import tempfile
 import uuid
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from w2vlab import disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
-from w2vlab.evaluation import Analogies
 from w2vlab.storage import Checkpoint, Description, Row, Run, create_run
-from w2vlab.storage.run import CHECKPOINT
-from w2vlab.training import Settings
+from w2vlab.storage.run import ANALOGIES
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SYMBOLS = {
-    "alpha": "η",
-    "min_alpha": "η end",
-    "negative": "N",
-    "vector_size": "M",
-    "window": "W",
-    "min_count": "T",
-    "sample": "ζ",
-}
-_NOT_A_DIFFERENCE = ("workers", "word_classes")
-_VECTORS_KEPT_OPEN = 4
-_opening = threading.Lock()  # Thirty visitors who want one model should read it once.
+SCORES = "accuracy", "semantic", "syntactic"
 
 
 def run_folders() -> list[Path]:
@@ -60,7 +48,7 @@ def runs_table(folders: Iterable[Path] | None = None) -> pd.DataFrame:
 
     rows = [_table_row(folder) for folder in (run_folders() if folders is None else folders)]
     first = ["name", "kind", "status", "message", "created", "corpus", "generated", "epoch"]
-    first += ["loss", "accuracy", "semantic", "syntactic", "disk_bytes", "folder"]
+    first += ["loss", *SCORES, "disk_bytes", "folder"]
     table = pd.DataFrame(rows)
     table = table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
     table["created"] = pd.to_datetime(table["created"], unit="s", utc=True)
@@ -87,10 +75,7 @@ def _table_row(folder: Path) -> Row:
         "created": description.created,
         "corpus": description.corpus.name if description.corpus else "",
         "generated": bool(description.corpus and description.corpus.generated),
-        **{
-            name: latest.get(name, math.nan)
-            for name in ("epoch", "loss", "accuracy", "semantic", "syntactic")
-        },
+        **{name: latest.get(name, math.nan) for name in ("epoch", "loss", *SCORES)},
         "disk_bytes": run.disk_bytes(),
         "folder": str(folder),
     }
@@ -109,45 +94,6 @@ def delete_run(folder: disk.PathLike) -> None:
         shutil.rmtree(folder.rename(folder.with_name(f".deleted-{uuid.uuid4().hex}")))
 
 
-def open_vectors(path: disk.PathLike, limit: int | None = None) -> Vectors:
-    """The first `limit` vectors of a run folder or a vector file."""
-    if not Path(path).expanduser().is_dir():
-        return Vectors.load(path, limit)
-    vectors = Run(path).vectors()
-    return (
-        Vectors(vectors.words[:limit], vectors.matrix[:limit], vectors.tokenizer)
-        if limit
-        else vectors
-    )
-
-
-def latest_checkpoint(run: Run) -> Checkpoint:
-    """A run's latest vectors and history. All callers share one copy until a newer one is saved."""
-    try:
-        saved = (run.folder / CHECKPOINT).stat()
-    except FileNotFoundError:
-        return Checkpoint()
-    with _opening:
-        slot = _slot(run)
-        if slot.get("version") != (version := (saved.st_ino, saved.st_mtime_ns)):
-            slot.update(checkpoint=run.checkpoint(with_arrays=False), version=version)
-        return slot["checkpoint"]
-
-
-def shared_analogies(run: Run) -> Analogies | None:
-    """A run's questions. All callers share one copy, so they can also share its scores."""
-    with _opening:
-        slot = _slot(run)
-        if slot.get("created") != run.description.created:
-            slot.update(analogies=run.analogies, created=run.description.created)
-        return slot["analogies"]
-
-
-@functools.lru_cache(_VECTORS_KEPT_OPEN)
-def _slot(run: Run) -> dict[str, Any]:
-    return {}
-
-
 def import_vectors(vectors: Vectors, name: str, folder: disk.PathLike | None = None) -> Run:
     """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other."""
     tokenizer = vectors.tokenizer.to_dict() if vectors.tokenizer else None
@@ -155,42 +101,22 @@ def import_vectors(vectors: Vectors, name: str, folder: disk.PathLike | None = N
     return create_run(folder, description, checkpoint=Checkpoint(vectors, finished=True))
 
 
-def labels(runs: Sequence[Run]) -> list[str]:
-    """A distinct label for each run, made of the settings in which the runs differ."""
-    facts = [_comparable(run) for run in runs]
-    names = dict.fromkeys(name for fact in facts for name in fact)
-    differing = [name for name in names if len({fact[name] for fact in facts if name in fact}) > 1]
-    texts = [
-        ", ".join(_phrase(name, fact[name]) for name in differing if name in fact) or run.name
-        for run, fact in zip(runs, facts, strict=True)
-    ]
-    seen: Counter[str] = Counter()
-    distinct = []
-    for text in texts:
-        seen[text] += 1
-        distinct.append(text if seen[text] == 1 else f"{text} ({seen[text]})")
-    return distinct
+def vector_file(run: Run, suffix: str) -> bytes:
+    """A run's vectors as a file with this ending. The Projector's two files come as one zip."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = run.vectors().save(Path(folder, f"vectors{suffix}"))
+        if len(files) == 1:
+            return files[0].read_bytes()
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for file in files:
+                archive.write(file, file.name)
+        return content.getvalue()
 
 
-def _comparable(run: Run) -> dict[str, Any]:
-    description = run.description
-    # "demo" and "demo-analogies" name one set.
-    analogies = description.analogies and description.analogies.removesuffix("-analogies")
-    facts = {"name": description.name, "analogies": analogies}
-    if description.kind != "training":
-        return facts
-    settings = Settings(**description.settings)
-    return facts | {
-        name: value
-        for name, value in description.settings.items()
-        if settings.applies(name) and name not in _NOT_A_DIFFERENCE
-    }
-
-
-def _phrase(name: str, value: Any) -> str:
-    if isinstance(value, str):
-        return value if name in ("name", "analogies") else value.replace("_", " ")
-    if value is None or isinstance(value, bool):
-        return f"{'' if value else 'no '}{name.replace('_', ' ')}"
-    symbol = SYMBOLS.get(name, name.replace("_", " "))
-    return f"{symbol}={value:.3g}" if isinstance(value, float) else f"{symbol}={value}"
+def same_questions(first: Run, second: Run) -> bool:
+    """Whether two runs are scored on one set. Names cannot tell: all typed sets share theirs."""
+    name = first.description.analogies
+    if name != second.description.analogies:
+        return False
+    return name is None or filecmp.cmp(first.folder / ANALOGIES, second.folder / ANALOGIES, False)

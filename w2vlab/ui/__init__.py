@@ -1,31 +1,32 @@
 """The dashboard. Each view also works alone in a notebook: make it a cell's last line."""
 
-import importlib
-from typing import Any
+from w2vlab.ui.app import Dashboard
+from w2vlab.ui.classroom import ClassroomView, classroom_page
+from w2vlab.ui.corpus import CorpusView
+from w2vlab.ui.explore import CompareView, ExploreView, MapView, ReplayView, TrustView, WhyView
+from w2vlab.ui.finetune import FinetuneView
+from w2vlab.ui.notebook import setup_notebook
+from w2vlab.ui.probe import ProbeView
+from w2vlab.ui.runs import RunsView
+from w2vlab.ui.sweeps import SweepsView
+from w2vlab.ui.train import TrainingView, TrainView
 
-_HOMES = {
-    "ClassroomView": "classroom",
-    "CompareView": "explore",
-    "CorpusView": "corpus",
-    "Dashboard": "app",
-    "ExploreView": "explore",
-    "FinetuneView": "finetune",
-    "MapView": "explore",
-    "ProbeView": "probe",
-    "ReplayView": "explore",
-    "RunsView": "runs",
-    "SweepsView": "sweeps",
-    "TrainView": "train",
-    "TrainingView": "train",
-    "TrustView": "explore",
-    "WhyView": "explore",
-    "classroom_page": "classroom",
-    "setup_notebook": "notebook",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'w2vlab.ui' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"w2vlab.ui.{_HOMES[name]}"), name)
+__all__ = [
+    "ClassroomView",
+    "CompareView",
+    "CorpusView",
+    "Dashboard",
+    "ExploreView",
+    "FinetuneView",
+    "MapView",
+    "ProbeView",
+    "ReplayView",
+    "RunsView",
+    "SweepsView",
+    "TrainView",
+    "TrainingView",
+    "TrustView",
+    "WhyView",
+    "classroom_page",
+    "setup_notebook",
+]

@@ -25,6 +25,7 @@ _REFUSAL = Markup(
 
 
 def is_loopback(address: str) -> bool:
+    """Whether an address or host name can only mean this machine."""
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:
@@ -33,6 +34,7 @@ def is_loopback(address: str) -> bool:
 
 
 def allows_remote() -> bool:
+    """Whether the environment opens the dashboard to everyone."""
     return os.environ.get(ALLOW_REMOTE, "").lower() in ("1", "true", "yes")
 
 

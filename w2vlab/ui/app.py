@@ -5,31 +5,47 @@ from urllib.parse import parse_qs, urlencode
 
 import panel as pn
 import panel_material_ui as pmui
+from markupsafe import Markup
 
-from w2vlab import ui
 from w2vlab.runs import queue
+from w2vlab.runs.labels import run_id
+from w2vlab.runs.library import Library
 from w2vlab.ui import jobs, theme
-from w2vlab.ui.library import Library
-from w2vlab.ui.session import MOST_OVERLAID, Session, run_id
+from w2vlab.ui.corpus import CorpusView
+from w2vlab.ui.explore import ExploreView
+from w2vlab.ui.finetune import FinetuneView
+from w2vlab.ui.probe import ProbeView
+from w2vlab.ui.runs import RunsView
+from w2vlab.ui.session import MOST_OVERLAID, Session
 from w2vlab.ui.sidebar import Sidebar
+from w2vlab.ui.sweeps import SweepsView
+from w2vlab.ui.text import Text
+from w2vlab.ui.train import TrainView
 from w2vlab.ui.view import View, column
 
-# Each tab's name in the URL, its title, and its view in `w2vlab.ui`.
-TABS = {
-    "train": ("Train", "TrainView"),
-    "probe": ("Probe", "ProbeView"),
-    "explore": ("Explore", "ExploreView"),
-    "finetune": ("Fine-tune", "FinetuneView"),
-    "corpus": ("Corpus", "CorpusView"),
-    "runs": ("Runs", "RunsView"),
-    "sweeps": ("Sweeps", "SweepsView"),
+# Each tab's name in the URL, its title, and its view.
+TABS: dict[str, tuple[str, type[View]]] = {
+    "train": ("Train", TrainView),
+    "probe": ("Probe", ProbeView),
+    "explore": ("Explore", ExploreView),
+    "finetune": ("Fine-tune", FinetuneView),
+    "corpus": ("Corpus", CorpusView),
+    "runs": ("Runs", RunsView),
+    "sweeps": ("Sweeps", SweepsView),
 }
+# The same page under another query, which works wherever and however the page is served.
+_CLASSROOM_LINK = Markup(
+    '<a href="?page=classroom" target="_blank" style="float: right; color: #fff">How it learns</a>'
+)
 
 
 class Dashboard(View):
-    """A tab is built when it is first opened, and kept up to date only while it shows."""
+    """All the tabs around one sidebar, as a page to serve.
 
-    def __init__(self, library: Library | None = None, header: list[Any] | None = None) -> None:
+    A tab is built when it is first opened, and kept up to date only while it shows.
+    """
+
+    def __init__(self, library: Library | None = None) -> None:
         super().__init__(Session(library))
         self.session.in_dashboard = True
         self._location = pn.state.location
@@ -44,14 +60,17 @@ class Dashboard(View):
             sx={"& .MuiTabs-root": {"borderBottom": 1, "borderColor": "divider"}},
         )
         self._tabs.param.watch(self._open_tab, "active")
-        self.layout = theme.page([self._tabs], sidebar=[self._sidebar.layout], header=header or [])
+        self.layout = theme.page(
+            [self._tabs], sidebar=[self._sidebar.layout], header=[Text(_CLASSROOM_LINK)]
+        )
         queue.ensure_worker()  # Now, so that it has started by the time anyone presses Train.
 
     def refresh(self) -> None:
+        """Bring the sidebar, the open tab and the URL up to date."""
         session, place = self.session, list(TABS).index(self.session.tab)
         self._sidebar.refresh()
         if is_new := session.tab not in self._views:
-            self._views[session.tab] = getattr(ui, TABS[session.tab][1])(session=session)
+            self._views[session.tab] = TABS[session.tab][1](session=session)
         self._views[session.tab].refresh()
         if is_new:
             self._tabs[place].objects = [self._views[session.tab].layout]

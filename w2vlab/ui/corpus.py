@@ -50,6 +50,7 @@ class CorpusView(View):
         self.layout = column(*options, self._notice, self._report)
 
     def refresh(self) -> None:
+        """Make the report again if the corpus, the analogies or the settings have changed."""
         session, given = self.session, self._given
         choices = session.corpus_source, session.text_options
         if self.changed("corpus", choices):

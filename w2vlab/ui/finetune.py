@@ -7,33 +7,22 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
-from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Tuning, TuningSettings
 from w2vlab.model import Word2Vec
-from w2vlab.plots.curves import Line, epoch_curves
-from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.runs import queue, tunings, workspace
-from w2vlab.storage import Run, State
-from w2vlab.ui import text
-from w2vlab.ui.controls import Control, Menu, button, folded, link, run_choices, run_marks
+from w2vlab.storage import Run
+from w2vlab.ui.controls import Control, button, folded, link
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu, RunMenu
 from w2vlab.ui.moved import Moved
 from w2vlab.ui.progress import StatusBar
 from w2vlab.ui.session import Session
-from w2vlab.ui.text import Notice, Text, percent
-from w2vlab.ui.tuning_results import read_results
+from w2vlab.ui.text import Notice, Text
+from w2vlab.ui.tuning_results import SPLITS, SplitCurves, read_results
 from w2vlab.ui.uploads import upload_button
-from w2vlab.ui.view import Plot, View, column, row
+from w2vlab.ui.view import View, column, row
 from w2vlab.ui.washout import Washout
 
-SPLITS = {
-    "random": (
-        "Random split",
-        "The paper's. Held-out questions share their words with trained ones.",
-    ),
-    "unseen_pairs": ("Unseen pairs", "Held-out questions ask for pairs that were never trained."),
-}
-_PARTS = ("trained_", "Trained", BLUE), ("held_out_", "Held out", ORANGE), ("", "All", GREEN)
 _OWN, _TYPED = "own", "typed"
 _LONGEST_TYPED = 200_000
 _INVITATION = (
@@ -58,9 +47,8 @@ class FinetuneView(View):
         self._settings = TuningSettings()
         self._pair: dict[str, Run] = {}
         self._loaded: dict[Run, Tuning] = {}
-        self._launch: Job | None = None
         self._notice, self._verdict, self._similarity = Notice(), Notice(), Text()
-        self._run = Menu("Vectors", self._choose)
+        self._run = RunMenu("Vectors", self._choose, ("training", "imported"))
         self._set = Menu("Tune on", self._choose_set, width=230)
         self._typed = pmui.TextAreaInput(
             label="Your analogies, one a line",
@@ -77,66 +65,43 @@ class FinetuneView(View):
             name: Control(TuningSettings.param[name], self._set_setting)
             for name in ("fraction", "epochs", "alpha", "seed")
         }
-        self._quantity = Menu("Curves", lambda _: self.refresh(), width=130, margin=(4, 10))
-        self._quantity.show({"Accuracy": "accuracy", "Loss": "loss"}, "accuracy")
-        self._titles = {split: Text() for split in SPLITS}
-        self._plots = {split: Plot() for split in SPLITS}
-        self._curves = column(
-            row(*(column(self._titles[split], self._plots[split]) for split in SPLITS)),
-            row(
-                Text(text.legend((label, hue, False) for _, label, hue in _PARTS), align="center"),
-                link("Compare in Probe", self._compare, visible=session.in_dashboard),
-                self._quantity.widget,
-            ),
-        )
+        compare = link("Compare in Probe", self._compare, visible=session.in_dashboard)
+        self._curves = SplitCurves(session, compare)
         self._moved, self._washout = Moved(session), Washout(session)
         self._results = column()
         self.layout = column(
             row(self._run.widget, self._set.widget, self._start, self._stop),
             self._typed,
             folded("Settings and uploads", self._build_settings),
-            *(self._notice, self._status.layout, self._verdict, self._curves, self._results),
+            *(self._notice, self._status.layout, self._verdict, self._curves.layout, self._results),
         )
 
     def finetune(self) -> None:
         """Queue a run for each split. That goes ahead even if the page closes."""
         parent, source, typed = self._run.value, self._set.value, self._typed.value or ""
         settings, library = self._settings.to_dict(), self.session.library
-        if self._launch or parent is None:
+        if parent is None:
             return
 
-        def launch(job: Job) -> tuple[Run, str]:
-            if parent.state().active:
-                raise InputError(f"{parent.name} is still training. Wait for it, or stop it.")
+        def launch(job: Job) -> str:
             if source == _TYPED:
                 questions = Analogies.from_text(typed, name="your analogies")
+            elif source == _OWN:
+                questions = parent.analogies
             else:
-                questions = (
-                    parent.analogies if source == _OWN else library.analogies(source, job.report)
-                )
-            queue.require_room(len(SPLITS))
-            first = queue.submit(tunings.create_tuning(parent, questions, **settings))
-            try:
-                second = settings | {"split": "unseen_pairs"}
-                queue.submit(tunings.create_tuning(parent, questions, **second))
-            except InputError as error:
-                return first, f"Only the random split was run. {error}"
-            return first, ""
+                questions = library.analogies(source, job.report)
+            return tunings.queue_both_splits(parent, questions, **settings)
 
-        def launched(result: tuple[Run, str]) -> None:
+        def launched(warning: str) -> None:
             self.session.select(parent)
-            self._notice.say(result[1], "warning")
+            self._notice.say(warning, "warning")
 
-        self._notice.say()
-        self._launch = self.session.in_background(launch, launched, self._notice.fail)
-        self.refresh()
+        self.launch(launch, self._notice, launched)
 
     def refresh(self) -> None:
+        """Follow the chosen vectors' latest fine-tuning, and show its results once it ends."""
         session = self.session
-        if self._launch and self._launch.ended.is_set():
-            self._launch = None
-        if self.changed("runs", run_marks(session), session.run):
-            self._find_runs()
+        self._find_runs()
         parent = self._run.value
         own = parent and parent.description.analogies
         sets = ({f"This run's ({own})": _OWN} if own else {}) | session.library.choices("analogies")
@@ -169,28 +134,28 @@ class FinetuneView(View):
     def _find_runs(self) -> None:
         """The selected run's latest tuning, or the selected tuning itself."""
         session, run = self.session, self.session.run
-        tuned, choices = session.runs("finetune"), run_choices(session, "training", "imported")
+        tuned, offered = session.runs("finetune"), self._run.offered(session)
         if run in tuned:
-            parent = next(
-                (x for x in choices.values() if str(x.folder) == run.description.parent), None
-            )
-            self._run.show(choices if parent else {"Choose…": None} | choices, parent)
+            parent = next((x for x in offered if str(x.folder) == run.description.parent), None)
         else:
-            self._run.show(choices, run)
-            folder = self._run.value and str(self._run.value.folder)
+            parent = run if run in offered else next(iter(offered), None)
             run = next(
-                (each for each in tuned if folder and each.description.parent == folder), None
+                (x for x in tuned if parent and x.description.parent == str(parent.folder)), None
             )
+        self._run.follow(session, parent)
+        if not self.changed("tunings", run, tuned):
+            return
         pair = tunings.both_splits(run, tuned) if run else {}
         self._pair = {split: pair[split] for split in SPLITS if split in pair}
 
     def _show_progress(self) -> None:
         states = {split: self.session.states[run] for split, run in self._pair.items()}
         active = [state for state in states.values() if state.active]
-        self._start.disabled = bool(self._launch or active) or self._run.value is None
+        launch = self.launching
+        self._start.disabled = bool(launch or active) or self._run.value is None
         self._stop.visible = bool(active)
-        if self._launch:
-            self._status.show(f"{self._launch.message or 'Preparing'}…", self._launch.progress)
+        if launch:
+            self._status.show(f"{launch.message or 'Preparing'}…", launch.progress)
         elif active:
             waiting = all(state.status == "queued" for state in active)
             progress = sum(state.progress for state in states.values()) / len(states)
@@ -201,29 +166,7 @@ class FinetuneView(View):
                 state.message or f"It was {state.status}. Run it again." for state in cut_short
             )
             self._status.show(next(reasons, ""))
-
-        self._show_curves(states)
-
-    def _show_curves(self, states: dict[str, State]) -> None:
-        quantity, self._curves.visible = self._quantity.value, bool(states)
-        lengths = [len(state.history) for state in states.values()]
-        if not self.changed("curves", self._pair, lengths, quantity):
-            return
-        for split, (title, meaning) in SPLITS.items():
-            if split not in states:
-                self._titles[split].show(text.heading(title, "Not run."))
-                self._plots[split].show(None)
-                continue
-            history, epochs = (
-                states[split].history,
-                self._pair[split].description.settings["epochs"],
-            )
-            if history:
-                ends = (percent(history[at]["held_out_accuracy"]) for at in (0, -1))
-                title += ": held-out accuracy {} → {}".format(*ends)
-            self._titles[split].show(text.heading(title, meaning))
-            lines = [Line(label, history, part + quantity, hue) for part, label, hue in _PARTS]
-            self._plots[split].show(epoch_curves(lines, quantity, "", epochs, height=220))
+        self._curves.look_at(self._pair)
 
     def _show(self, results: tuple[dict[Run, Tuning], str, Markup]) -> None:
         self._loaded, sentence, similarity = results
@@ -269,11 +212,7 @@ class FinetuneView(View):
         self.refresh()
 
     def _stop_runs(self) -> None:
-        with self._notice.catching():
-            for run in self._pair.values():
-                if run.state().active:
-                    run.stop()
-        self.session.poll(fresh=True)
+        self.act(lambda: queue.stop(self._pair.values()), self._notice)
 
     def _compare(self) -> None:
         tuned = next(iter(self._pair.values()))

@@ -27,11 +27,13 @@ class Job:
         threading.Thread(target=self._run, args=(work, on_end), daemon=True).start()
 
     def report(self, message: str, progress: float = 0.0) -> None:
+        """Say what the work is doing and the share that is done. Raises after `cancel`."""
         if self._cancelled:
             raise CancelledError
         self.message, self.progress = message, progress
 
     def cancel(self) -> None:
+        """End the work at its next `report`."""
         self._cancelled = True
 
     def _run(self, work: Callable[["Job"], Any], on_end: Callable[[], None]) -> None:

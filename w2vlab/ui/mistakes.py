@@ -1,25 +1,22 @@
 """Probe's list of wrong answers, with the scores that they add up to."""
 
-import threading
-import weakref
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pandas as pd
 
 from w2vlab.embedding import Vectors
-from w2vlab.evaluation import Analogies, Score, evaluate
+from w2vlab.evaluation import Analogies, Score
+from w2vlab.runs import shared
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu
+from w2vlab.ui.downloads import csv_button
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.session import Session
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.tables import Table
 from w2vlab.ui.text import Notice, Text, percent
 from w2vlab.ui.view import View, column, row
 
 _QUESTION = ["a", "b", "c", "expected"]
-_scores: "weakref.WeakKeyDictionary[Vectors, dict[Any, tuple[Score, pd.DataFrame]]]"
-_scores, _scoring = weakref.WeakKeyDictionary(), threading.Lock()
 
 
 class Mistakes(View):
@@ -43,9 +40,11 @@ class Mistakes(View):
         )
 
     def look_at(self, vectors: Vectors | None, own: Analogies | None) -> None:
+        """Use these vectors from the next refresh. `own` are the questions of their run."""
         self._vectors, self._own = vectors, own
 
     def refresh(self) -> None:
+        """Score again if the vectors or the chosen set have changed."""
         vectors, library = self._vectors, self.session.library
         if vectors is None:
             return
@@ -58,16 +57,11 @@ class Mistakes(View):
         source = self._set.value
 
         def score(job: Job) -> tuple[Score, pd.DataFrame]:
-            if source in _scores.get(vectors, {}):
-                return _scores[vectors][source]
-            is_own = isinstance(source, Analogies)
-            questions = source if is_own else library.analogies(source, job.report)
-            with _scoring:  # A class that looks at one model scores it once.
-                known = _scores.setdefault(vectors, {})
-                if source not in known:
-                    result = evaluate(vectors, questions, workers=1)
-                    known[source] = result, result.wrong()
-                return known[source]
+            def read() -> Analogies:
+                is_own = isinstance(source, Analogies)
+                return source if is_own else library.analogies(source, job.report)
+
+            return shared.score(vectors, source, read)
 
         self.fetch("score", (vectors, source), score, self._show, self._fail)
 

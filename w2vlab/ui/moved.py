@@ -9,10 +9,10 @@ from markupsafe import Markup
 from w2vlab.evaluation import Tuning
 from w2vlab.plots.movement import angle_histogram, arrow_map, nearest_word
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu
-from w2vlab.ui.probe import ranking_table
+from w2vlab.ui.downloads import csv_button
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.session import Session
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.tables import Table, containing
 from w2vlab.ui.text import Text
 from w2vlab.ui.view import Plot, View, column, row
 
@@ -29,6 +29,8 @@ _CHANGES = {"answer_before": "Answer was", "answer_after": "Answer is"}
 
 
 class Moved(View):
+    """The part of the Fine-tune tab that lists and maps the vectors that turned."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._word: str | None = None
@@ -69,11 +71,13 @@ class Moved(View):
         )
 
     def look_at(self, tunings: dict[str, Tuning]) -> None:
+        """Offer these tunings, by the name of their split, and show the first."""
         self._split.show(tunings, None)
         if tunings:
             self.refresh()
 
     def refresh(self) -> None:
+        """Redraw whatever depends on a control that has changed."""
         tuning, threshold = self._split.value, self._threshold.value
         if self.changed("threshold", tuning, threshold):
             self._beyond = tuning.moved_beyond(threshold)
@@ -86,7 +90,7 @@ class Moved(View):
             self._count.show(line.format(len(self._beyond), len(tuning.vectors), answers))
             categories = {name: name for name in sorted(set(self._beyond["category"]) - {""})}
             self._category.show({"All categories": None} | categories, self._category.value)
-        category, search = self._category.value, (self._search.value_input or "").strip()
+        category, search = self._category.value, self._search.value_input
         if self.changed("category", tuning, threshold, category):
             self._arrows = tuning.arrows(self._in_category()["word"][:_MOST_ARROWS])
             caption = (
@@ -95,9 +99,7 @@ class Moved(View):
             )
             self._caption.show(text.hint(caption) if len(self._arrows) else "")
         if self.changed("list", tuning, threshold, category, search):
-            listed = self._in_category()
-            listed = listed[listed["word"].str.contains(search, case=False, regex=False)]
-            self._listed = listed.reset_index(drop=True)
+            self._listed = containing(self._in_category(), search)
             self._table.show(self._listed)
             self._table.page = 1
             words = self._listed["word"].tolist()
@@ -129,7 +131,7 @@ class Moved(View):
             return
         angle = tuning.angles[tuning.vectors.index(word)]
         tables = [
-            ranking_table(f"Neighbours {when}", vectors.most_similar(word, topn=7))
+            text.ranking_table(f"Neighbours {when}", vectors.most_similar(word, topn=7))
             for when, vectors in (("before", tuning.original), ("after", tuning.vectors))
         ]
         title = text.heading(

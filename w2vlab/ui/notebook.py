@@ -47,6 +47,7 @@ class OrderedComm(JupyterComm):
         self._comm = self._early = _Outbox()
 
     def init(self) -> None:
+        """Open the channel, and send the updates that were held back."""
         super().init()
         for data, options in self._early.messages:
             self._comm.send(data, **options)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE, GREY, color
-from w2vlab.storage import Row, State
+from w2vlab.runs import queue
+from w2vlab.storage import Row, Run, State
 from w2vlab.ui import text
 from w2vlab.ui.text import Text, percent
 from w2vlab.ui.view import Plot, column, row
@@ -39,15 +40,22 @@ class StatusBar:
         self.layout = column(self._line, self._bar, align="center", margin=(0, 0, 0, 6))
 
     def show(self, line: str, progress: float | None = None) -> None:
+        """Show a line, and a bar for `progress` from 0 to 1 unless that is None."""
         self._line.show(line)
         self._bar.param.update(value=round(100 * (progress or 0)), visible=progress is not None)
 
 
-def describe(state: State, epochs: int, place: int | None = None) -> str:
-    """How far a run is, and what to do about it."""
+def describe_wait(run: Run) -> str:
+    """Where a queued run stands."""
+    place = queue.place(run)
+    return f"Number {place} in the queue" if place and place > 1 else "Waiting to start"
+
+
+def describe(state: State, epochs: int, run: Run | None = None) -> str:
+    """How far training is. Only a `run` can be queued."""
     done = len(state.history)
-    if state.status == "queued":
-        return f"Number {place} in the queue" if place and place > 1 else "Waiting to start"
+    if run and state.status == "queued":
+        return describe_wait(run)
     if state.status == "running":
         if state.message or not state.words_per_second:
             return state.message or "Starting"
@@ -69,6 +77,7 @@ class Curves:
         self.layout = column(self._figures, self._legend, row(*self._plots), self._categories)
 
     def show(self, traces: Sequence[Trace], focus: Trace | None) -> None:
+        """Draw the traces together, with the figures and categories of `focus`."""
         self.layout.visible = bool(traces)
         if not traces:
             return

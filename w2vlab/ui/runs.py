@@ -1,10 +1,6 @@
 """The Runs tab: every run of the workspace, and what can be done with each."""
 
-import asyncio
-import io
-import tempfile
 import time
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,18 +10,20 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.runs import queue, workspace
+from w2vlab.runs.labels import SYMBOLS
 from w2vlab.runs.script import as_python
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, button
-from w2vlab.ui.explore.report import report_button
+from w2vlab.ui.controls import button
+from w2vlab.ui.downloads import csv_button, download_button, report_button
+from w2vlab.ui.menus import WITH_VECTORS, Menu
 from w2vlab.ui.session import MOST_OVERLAID, Session
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.tables import Table
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import View, column, row
 
-_SCORES = ["loss", "accuracy", "semantic", "syntactic"]
+_SCORES = ["loss", *workspace.SCORES]
 _FORMATS = dict.fromkeys(_SCORES, "0.0%") | {"loss": "0.000", "disk": "0.0 b", "epoch": "0"}
 _WIDTHS = dict.fromkeys(_SCORES[1:], 80) | {
     "loss": 54,
@@ -81,13 +79,7 @@ class RunsView(View):
         self._name = pmui.TextInput(label="Name", size="small", sizing_mode="stretch_width")
         self._format = Menu("Vector file", self._choose_format, width=220)
         self._format.show(_FILES, ".bin")
-        self._download = pmui.FileDownload(
-            callback=self._vector_file,
-            filename="vectors.bin",
-            label="Download",
-            variant="outlined",
-            align="center",
-        )
+        self._download = download_button("Download", "vectors.bin", self._vectors, self._notice)
         self._one = row(
             *(self._name, self._action("Rename", self._rename), self._format.widget),
             self._download,
@@ -106,12 +98,13 @@ class RunsView(View):
         self.layout = column(self._notice, self._empty, self._body, row(upload, download))
 
     def refresh(self) -> None:
+        """List the runs again when one changes. New epochs alone wait up to two seconds."""
         session, folders = self.session, self.session.library.run_folders()
         statuses = [(run.name, state.status) for run, state in session.states.items()]
         due = time.monotonic() - self._listed_at > _SECONDS_BETWEEN_EPOCHS_SHOWN
         epochs = [len(state.history) for state in session.states.values()]
         if self.changed("runs", folders, statuses) or (due and self.changed("epochs", epochs)):
-            self._seen["epochs"] = (epochs,)
+            self.changed("epochs", epochs)
             self._list(folders)
 
     def _list(self, folders: list[Path]) -> None:
@@ -156,7 +149,7 @@ class RunsView(View):
         one = runs[0] if len(runs) == len(folders) == 1 else None
         possible = {
             "Overlay": trained,
-            "Probe": 0 < len(self._selected("training", "finetune", "imported")) <= 2,
+            "Probe": 0 < len(self._selected(*WITH_VECTORS)) <= 2,
             "Copy settings": one and trained,
             "Copy as Python": one and self._selected("training", "finetune"),
             "Resume": any(state.status in ("stopped", "interrupted", "failed") for state in states),
@@ -176,20 +169,15 @@ class RunsView(View):
             return
         self._confirm.visible = False
 
-    def _action(self, label: str, act: Callable[[], None], **params: Any) -> Any:
-        def attempt() -> None:
-            with self._notice.catching():
-                act()
-            self.session.poll(fresh=True)
-
-        return button(label, attempt, **params)
+    def _action(self, label: str, action: Callable[[], None], **params: Any) -> Any:
+        return button(label, lambda: self.act(action, self._notice), **params)
 
     def _overlay(self) -> None:
         runs = self._selected("training")[-MOST_OVERLAID:]
         self.session.param.update(overlaid=runs, run=runs[-1], tab="train")
 
     def _probe(self) -> None:
-        first, *others = self._selected("training", "finetune", "imported")
+        first, *others = self._selected(*WITH_VECTORS)
         self.session.select(first)
         self.session.param.update(compared=next(iter(others), None), tab="probe")
 
@@ -207,9 +195,7 @@ class RunsView(View):
             queue.submit(run)
 
     def _stop(self) -> None:
-        for run in self._selected():
-            if run.state().active:
-                run.stop()
+        queue.stop(self._selected())
 
     def _rename(self) -> None:
         [run] = self._selected()
@@ -231,34 +217,14 @@ class RunsView(View):
     def _choose_format(self, suffix: str) -> None:
         self._download.filename = "vectors" + (".zip" if suffix == ".tsv" else suffix)
 
-    async def _vector_file(self) -> io.BytesIO:
-        try:
-            return await asyncio.to_thread(_export, self._selected()[0], self._format.value)
-        except Exception as error:
-            self._notice.fail(error)
-            raise
-
-
-def _export(run: Run, suffix: str) -> io.BytesIO:
-    with tempfile.TemporaryDirectory() as folder:
-        files = run.vectors().save(Path(folder, f"vectors{suffix}"))
-        if len(files) == 1:
-            return io.BytesIO(files[0].read_bytes())
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            for file in files:
-                archive.write(file, file.name)
-        return io.BytesIO(content.getvalue())
+    def _vectors(self) -> bytes:
+        return workspace.vector_file(self._selected()[0], self._format.value)
 
 
 def _main_settings(run: dict[str, Any]) -> str:
     if run["kind"] != "training":
-        return (
-            {"finetune": "fine-tuning"}.get(run["kind"], run["kind"])
-            if pd.notna(run["kind"])
-            else ""
-        )
-    shown = " ".join(f"{workspace.SYMBOLS[name]}={run[name]:g}" for name in _SHOWN_SETTINGS)
+        return run["kind"].replace("finetune", "fine-tuning") if pd.notna(run["kind"]) else ""
+    shown = " ".join(f"{SYMBOLS[name]}={run[name]:g}" for name in _SHOWN_SETTINGS)
     return shown + (f" seed={run['seed']:.0f}" if run["seed"] else "")
 
 

@@ -9,22 +9,17 @@ from typing import Any
 
 import panel as pn
 import psutil
-from markupsafe import Markup
 from threadpoolctl import threadpool_limits
 
-from w2vlab import ui
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.runs import queue
+from w2vlab.runs.library import LARGEST_MODEL_MB, Library
 from w2vlab.ui import access
 from w2vlab.ui.app import Dashboard
-from w2vlab.ui.library import LARGEST_MODEL_MB, Library
-from w2vlab.ui.text import Text
+from w2vlab.ui.classroom import classroom_page
 
 _LOGIN_PAGE = Path(__file__).with_name("login.html")
-_CLASSROOM_LINK = Markup(
-    '<a href="classroom" target="_blank" style="float: right; color: #fff">How it learns</a>'
-)
 
 
 def serve(
@@ -66,8 +61,8 @@ def serve(
     try:
         server = pn.serve(
             {
-                "/": behind_guard(lambda: _dashboard(library, [Text(_CLASSROOM_LINK)])),
-                "/classroom": behind_guard(lambda: ui.classroom_page()),
+                "/": behind_guard(lambda: _page(library)),
+                "/classroom": behind_guard(classroom_page),
             },
             port=port,
             address=address,
@@ -85,6 +80,7 @@ def serve(
     name = "localhost" if access.is_loopback(address) else socket.gethostname()
     print(f"w2vlab is at http://{name}:{port}/ (Ctrl-C stops it)", flush=True)
     try:
+        queue.ensure_worker()  # It warms up while the first page is being made.
         server.start()
         server.io_loop.start()
     finally:
@@ -93,11 +89,13 @@ def serve(
 
 def page(paths: Iterable[PathLike] = ()) -> Any:
     """One visitor's page, for a script under `panel serve`."""
-    return access.guarded(lambda: _dashboard(_library(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
+    return access.guarded(lambda: _page(_library(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
 
 
-def _dashboard(library: Library, header: list[Any] | None = None) -> Any:
-    return Dashboard(library, header).__panel__()
+def _page(library: Library) -> Any:
+    if pn.state.session_args.get("page") == [b"classroom"]:
+        return classroom_page()
+    return Dashboard(library).__panel__()
 
 
 @functools.cache

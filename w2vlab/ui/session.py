@@ -1,6 +1,5 @@
 """One visitor's choices, and the clock that keeps their page up to date."""
 
-import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,15 +12,16 @@ from w2vlab.datasets import is_available
 from w2vlab.evaluation import Analogies
 from w2vlab.model import Word2Vec
 from w2vlab.runs import queue
+from w2vlab.runs.labels import run_id
+from w2vlab.runs.library import Library
 from w2vlab.storage import Run, State
 from w2vlab.text import Corpus
 from w2vlab.training import PRESETS, Settings
 from w2vlab.training.presets import settings_for_size
 from w2vlab.ui.jobs import CancelledError, Job
-from w2vlab.ui.library import Library
 
 MOST_OVERLAID = 8
-_POLL_MILLISECONDS = 400
+_POLL_MILLISECONDS, _HURRIED_MILLISECONDS, _HURRIED_POLLS = 400, 100, 15
 
 
 class Session(param.Parameterized):
@@ -47,7 +47,9 @@ class Session(param.Parameterized):
         self.states: dict[Run, State] = self.library.states()  # Newest first.
         self._refreshers: list[Callable[[], None]] = []
         self._jobs: list[tuple[Job, Callable[[Any], None], Callable[[Exception], None]]] = []
-        self._document = pn.state.curdoc
+        self._polling, self._hurried_polls = False, 0
+        document = pn.state.curdoc
+        self._served = document if document is not None and document.session_context else None
         if self.library.named["corpus"]:
             self.param.update(
                 corpus_source=self.library.named["corpus"][0],
@@ -120,6 +122,7 @@ class Session(param.Parameterized):
             self.select(run)
 
     def find(self, ids: Iterable[str]) -> list[Run]:
+        """The runs that have these `run_id`s. Unknown ones are passed over."""
         known = {run_id(run): run for run in self.states}
         return [known[name] for name in ids if name in known]
 
@@ -135,6 +138,7 @@ class Session(param.Parameterized):
     def await_job(
         self, job: Job, done: Callable[[Any], None], failed: Callable[[Exception], None]
     ) -> Job:
+        """Have a poll call `done` or `failed` once a job has ended."""
         self._jobs.append((job, done, failed))
         return job
 
@@ -163,11 +167,24 @@ class Session(param.Parameterized):
             for refresh in self._refreshers:
                 refresh()
 
+    def hurry(self) -> None:
+        """Poll often for a moment, since the visitor has asked the worker for something."""
+        was_hurrying, self._hurried_polls = self._hurried_polls, _HURRIED_POLLS
+        if self._served is not None and not was_hurrying:
+            self._served.add_timeout_callback(self._poll_in_a_hurry, _HURRIED_MILLISECONDS)
+
+    def _poll_in_a_hurry(self) -> None:
+        self._hurried_polls -= 1
+        if self._served is not None and self._hurried_polls:
+            self._served.add_timeout_callback(self._poll_in_a_hurry, _HURRIED_MILLISECONDS)
+        self.poll(fresh=True)
+
     def _start_polling(self) -> None:
         # Panel's own timer marks the whole server as busy at each tick, and tells every page so.
-        served = self._document is not None and self._document.session_context
-        clock = self._document if served else pn.state
+        clock = pn.state if self._served is None else self._served
         clock.add_periodic_callback(self.poll, _POLL_MILLISECONDS)
+        self._polling = True
+        self._wake()  # For the jobs that ended while the page was loading.
 
     def _read_runs(self, fresh: bool) -> None:
         self.states = self.library.states(fresh)
@@ -182,22 +199,9 @@ class Session(param.Parameterized):
 
     def _wake(self) -> None:
         """Poll at once rather than at the next tick. Any thread may call this."""
-        if self._document is not None and self._document.session_context:
+        if self._served is not None and self._polling:
             with suppress(Exception):  # The page may be closing.
-                self._document.add_next_tick_callback(
-                    lambda: self.poll() if pn.state.loaded else None
-                )
-
-
-def run_id(run: Run) -> str:
-    """A run's name in a URL, which tells nothing about the server's folders."""
-    return "r" + hashlib.sha256(bytes(run.folder)).hexdigest()[:8]
-
-
-def run_title(run: Run) -> str:
-    """A run's name, marked if its text is generated."""
-    corpus = run.description.corpus
-    return run.name + (" (generated text)" if corpus and corpus.generated else "")
+                self._served.add_next_tick_callback(self.poll)
 
 
 def _names(runs: list[Run | None]) -> list[str | None]:

@@ -5,10 +5,12 @@ from typing import Any
 from w2vlab.plots import sketches
 from w2vlab.text import ColumnError, Corpus
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
-from w2vlab.ui.controls import Control, Menu, folded, link
+from w2vlab.ui.controls import Control, folded, link
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text, hint
+from w2vlab.ui.theme import SIDEBAR_WIDTH
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import View, column, row
 
@@ -22,6 +24,8 @@ _PRESET_HELP = {
 
 
 class Sidebar(View):
+    """The menus and controls that set a session's corpus, analogies and settings."""
+
     def __init__(self, session: Session | None = None) -> None:
         super().__init__(session)
         session = self.session
@@ -70,10 +74,11 @@ class Sidebar(View):
                 changes |= {"preset": "default", "changes": {}}
         self._column.widget.visible = False
         session.param.update(changes)
-        self._seen.pop("corpus", None)  # Picking a corpus again is a way to retry.
+        self.forget("corpus")  # Picking a corpus again is a way to retry.
         session.poll()
 
     def refresh(self) -> None:
+        """Show the session's choices, and read its corpus if that is new."""
         session = self.session
         if self.changed("corpus", session.corpus_source, session.text_options):
             self._read_corpus()
@@ -156,3 +161,8 @@ class Sidebar(View):
     def _update(self, **choices: Any) -> None:
         self.session.param.update(choices)
         self.refresh()
+
+
+def with_sidebar(session: Session, layout: Any) -> Any:
+    """A view's layout beside a sidebar of its own, for use outside the dashboard."""
+    return row(column(Sidebar(session), max_width=SIDEBAR_WIDTH), layout)

@@ -1,6 +1,5 @@
 """The Sweeps tab: set up a grid, see what it costs, and watch the means arrive."""
 
-import io
 from collections.abc import Callable
 from typing import Any
 
@@ -9,24 +8,28 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.errors import InputError
-from w2vlab.plots.study_report import PAGE, study_page
+from w2vlab.plots.study_report import PAGE
 from w2vlab.plots.style import color
 from w2vlab.plots.sweeps import lines_of, sweep_plot
 from w2vlab.runs import queue
+from w2vlab.runs.labels import title
 from w2vlab.runs.study import Study
 from w2vlab.runs.sweep import Plan, create_sweep, plan_sweep, sweep_table
 from w2vlab.runs.sweep.grids import expand, parse_grid
 from w2vlab.runs.sweep.tables import MEASURES, varied_settings
+from w2vlab.runs.workspace import SCORES
 from w2vlab.storage import Run, State
 from w2vlab.training import SETTING_NAMES, Settings
 from w2vlab.training.workload import duration
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, button
+from w2vlab.ui.controls import button
+from w2vlab.ui.downloads import csv_button, report_button
 from w2vlab.ui.jobs import Job
-from w2vlab.ui.progress import StatusBar
-from w2vlab.ui.session import Session, run_title
-from w2vlab.ui.sidebar import Sidebar
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.menus import Menu
+from w2vlab.ui.progress import StatusBar, describe_wait
+from w2vlab.ui.session import Session
+from w2vlab.ui.sidebar import with_sidebar
+from w2vlab.ui.tables import Table
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, View, column, row
 
@@ -47,10 +50,7 @@ _SUGGESTED = {
     "ns_exponent": "0, 0.75, 1",
     "shared_negatives": "true, false",
 }
-_FORMATS = dict.fromkeys(["accuracy", "semantic", "syntactic"], "0.0%") | {
-    "loss": "0.000",
-    "seconds": "0.0",
-}
+_FORMATS = dict.fromkeys(SCORES, "0.0%") | {"loss": "0.000", "seconds": "0.0"}
 _MEANING = (
     "Each point is the mean of separate, finished runs, one for each seed. Its bar is one standard "
     "deviation."
@@ -109,7 +109,6 @@ class SweepsView(View):
         super().__init__(session)
         self._run: Run | None = None
         self._estimating: Job | None = None
-        self._launch: Job | None = None
         self._results = pd.DataFrame()
         self._axes = [_Axis("Vary", "window", self.refresh), _Axis("And", None, self.refresh)]
         self._seeds = pmui.IntInput(label="Seeds", value=3, start=1, size="small", width=100)
@@ -120,15 +119,9 @@ class SweepsView(View):
         self._x = Menu("Along the axis", lambda _: self.refresh(), width=220)
         self._stop = button("Stop", lambda: self._act(Run.stop), icon="stop")
         self._resume = button("Resume", lambda: self._act(queue.submit))
-        self._page = pmui.FileDownload(
-            label="Figures",
-            callback=self._study_page,
-            filename=PAGE,
-            variant="text",
-            align="center",
-        )
+        self._page = report_button(self.session, lambda: self._run, self._notice, "Figures", PAGE)
         self._status, self._curves, self._verdicts = StatusBar(), _Means(), Text()
-        self._table = Table(_FORMATS, selectable=False, layout="fit_columns")
+        self._table = Table(_FORMATS, selectable=False)
         self._listed = column()  # A table that is drawn while hidden can fail in the browser.
         download = csv_button(lambda: self._results, "sweep.csv")
         self._shown = column(
@@ -143,12 +136,10 @@ class SweepsView(View):
             *(self._notice, self._shown),
         )
         if session is None:
-            self.layout = row(column(Sidebar(self.session), max_width=310), self.layout)
+            self.layout = with_sidebar(self.session, self.layout)
 
     def start(self) -> None:
         """Queue the sweep in the form. That goes ahead even if the page closes."""
-        if self._launch:
-            return
         plan = self._planner()
 
         def launch(job: Job) -> Run:
@@ -160,19 +151,17 @@ class SweepsView(View):
             self._run = run
             self.session.states = self.session.library.states(fresh=True)
 
-        self._notice.say()
-        self._launch = self.session.in_background(launch, launched, self._notice.fail)
-        self.refresh()
+        self.launch(launch, self._notice, launched)
 
     def show_sweep(self, run: Run) -> None:
+        """Show this sweep's progress and results."""
         self._run = run
         self.refresh()
 
     def refresh(self) -> None:
+        """Keep the form's estimate and the shown sweep up to date."""
         session, sweeps = self.session, self.session.runs("sweep")
-        if self._launch and self._launch.ended.is_set():
-            self._launch = None
-        self._start.disabled = self._launch is not None
+        self._start.disabled = self.launching is not None
         if self.changed("selected", session.run) and session.run in sweeps:
             self._run = session.run
         if self._run not in sweeps:
@@ -185,7 +174,9 @@ class SweepsView(View):
         self._shown.visible = self._run is not None
         if self._run is None:
             return
-        titles = (f"{len(sweeps) - place}. {run_title(run)}" for place, run in enumerate(sweeps))
+        titles = (
+            f"{len(sweeps) - place}. {title(run.description)}" for place, run in enumerate(sweeps)
+        )
         self._sweeps.show(dict(zip(titles, sweeps, strict=True)), self._run)
         run, state = self._run, session.states[self._run]
         self._stop.disabled = not state.active
@@ -256,19 +247,13 @@ class SweepsView(View):
             self._curves.show(table, x, [name for name in varied if name != x])
 
     def _act(self, action: Callable[[Run], object]) -> None:
-        if self._run:
-            with self._notice.catching():
-                action(self._run)
-        self.session.poll(fresh=True)
-
-    def _study_page(self) -> io.BytesIO:
-        return io.BytesIO(study_page(Study(self._run)).html().encode() if self._run else b"")
+        if run := self._run:
+            self.act(lambda: action(run), self._notice)
 
 
 def _describe(run: Run, state: State) -> str:
     if state.status == "queued":
-        place = queue.place(run)
-        return f"Number {place} in the queue" if place and place > 1 else "Waiting to start"
+        return describe_wait(run)
     failed = sum("error" in row for row in state.history)
     parts = [
         state.status.capitalize(),

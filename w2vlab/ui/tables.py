@@ -1,18 +1,13 @@
-"""Tables to sort, search and click, and their downloads."""
+"""Tables to sort, search and click."""
 
-import io
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.models import NumberFormatter
 from markupsafe import escape
 
-from w2vlab.ui.controls import LINK_STYLE
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STYLE = """
 .tabulator, .tabulator * { font-size: 13px !important; }
 .tabulator .tabulator-cell { padding: 5px 6px !important; height: 29px !important;
@@ -54,6 +49,7 @@ class Table(pn.widgets.Tabulator):
         super().__init__(pd.DataFrame(), **defaults | params)
 
     def show(self, table: pd.DataFrame) -> None:  # type: ignore[override]
+        """Replace the rows, and the columns too if they differ."""
         changes: dict[str, Any] = {"value": table.reset_index(drop=True)}
         if list(table.columns) != list(self.value.columns):
             changes["titles"] = {
@@ -69,24 +65,7 @@ class Table(pn.widgets.Tabulator):
         self.param.update(changes)
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """A CSV file that a spreadsheet opens as UTF-8, and in which no word becomes a formula."""
-
-    def as_text(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-
-    return table.map(as_text).rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
-
-
-def csv_button(table: Callable[[], pd.DataFrame], filename: str, **params: Any) -> Any:
-    """A button that downloads whatever `table` gives when it is clicked."""
-    defaults: dict[str, Any] = {
-        "label": "CSV",
-        "variant": "text",
-        "size": "small",
-        "align": "center",
-    }
-    defaults["sx"] = LINK_STYLE
-    return pmui.FileDownload(
-        callback=lambda: io.BytesIO(csv_bytes(table())), filename=filename, **defaults | params
-    )
+def containing(table: pd.DataFrame, typed: str | None) -> pd.DataFrame:
+    """The rows whose word contains what was typed, in any case."""
+    found = table["word"].str.contains((typed or "").strip(), case=False, regex=False)
+    return table[found].reset_index(drop=True)

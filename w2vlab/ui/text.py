@@ -6,7 +6,7 @@ users' words, names or error messages to Markdown, Typography, Alert or a title.
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -60,6 +60,7 @@ class Text(pn.pane.HTML):
         self.show(content)
 
     def show(self, content: str = "") -> None:  # type: ignore[override]
+        """Replace the content. A `str` is escaped, and `Markup` is not."""
         html = str(escape(content))
         if html != self.object or self.visible != bool(content):
             self.param.update(object=html, visible=bool(content))
@@ -73,7 +74,12 @@ class Notice(Text):
         self.show(message and notice(message, tone))
 
     def fail(self, error: BaseException) -> None:
+        """Show an error, as `explain` words it."""
         self.say(explain(error), "error")
+
+    def warn(self, error: BaseException) -> None:
+        """`fail`, but gentle about bad input, as suits a word that is still being typed."""
+        self.say(explain(error), "warning" if isinstance(error, InputError) else "error")
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -94,15 +100,18 @@ def explain(error: BaseException) -> str:
 
 
 def notice(message: str, tone: str = "info") -> Markup:
+    """A message in a box that is tinted by its tone, as in `Notice.say`."""
     role = "alert" if tone == "error" else "status"
     return Markup('<div class="notice {}" role="{}">{}</div>').format(tone, role, message)
 
 
 def heading(title: str, help_line: str = "") -> Markup:
+    """A section's title, with a line of help under it."""
     return Markup("<h3>{}</h3>").format(title) + (hint(help_line) if help_line else "")
 
 
 def hint(line: str) -> Markup:
+    """A line in small, faint type."""
     return Markup('<div class="help">{}</div>').format(line)
 
 
@@ -146,5 +155,20 @@ def bar(share: float, label: str, color: str = BLUE) -> Markup:
     ).format(width, color, label)
 
 
+def ranking_table(
+    title: str,
+    ranking: Iterable[tuple[str, float]],
+    marked: Container[object] = (),
+    rest: str = BLUE,
+) -> Markup:
+    """Words with their cosines. The bars of the `marked` ones are green, and the others `rest`."""
+    rows = (
+        (word, bar(cosine, f"{cosine:.3f}", GREEN if word in marked else rest))
+        for word, cosine in ranking
+    )
+    return small_table([title, "Cosine"], rows)
+
+
 def percent(share: float | None) -> str:
+    """A share as a percentage, or a dash if there is none."""
     return "–" if share is None or math.isnan(share) else f"{share:.1%}"

@@ -6,6 +6,7 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+SIDEBAR_WIDTH = 310
 _SHARED = {
     "shape": {"borderRadius": 8},
     "typography": {"fontSize": 13, "button": {"textTransform": "none", "fontSize": "14px"}},
@@ -28,7 +29,7 @@ _FRAME = {
 def page(main: list[Any], **params: Any) -> Any:
     """A page in the product's colours, with a switch between light and dark."""
     pn.extension("tabulator")
-    defaults = {"title": "w2vlab", "sidebar_width": 310, "busy_indicator": None}
+    defaults = {"title": "w2vlab", "sidebar_width": SIDEBAR_WIDTH, "busy_indicator": None}
     frame = pmui.Page(main=main, theme_config=_THEME, sx=_FRAME, **defaults | params)
     with edit_readonly(frame):  # Or each visitor's every action is sent to all the other pages.
         frame.busy = False

@@ -6,14 +6,15 @@ from typing import Any
 from markupsafe import Markup
 
 from w2vlab.model import Word2Vec
-from w2vlab.runs import queue, workspace
+from w2vlab.runs import queue
+from w2vlab.runs.labels import legend_labels, title
 from w2vlab.storage import Run, State
 from w2vlab.ui import text
 from w2vlab.ui.controls import button, link
 from w2vlab.ui.jobs import Job
 from w2vlab.ui.progress import Curves, StatusBar, Trace, describe
-from w2vlab.ui.session import Session, run_title
-from w2vlab.ui.sidebar import Sidebar
+from w2vlab.ui.session import Session
+from w2vlab.ui.sidebar import with_sidebar
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import View, column, row
 
@@ -48,9 +49,9 @@ class TrainView(View):
             *(self._notice, self._failure, self._curves.layout, self._footer),
         )
         if session is None:
-            self.layout = row(column(Sidebar(self.session), max_width=310), self.layout)
+            self.layout = with_sidebar(self.session, self.layout)
         if self.session.launch:  # It was begun before the page was reloaded.
-            self.session.await_job(self.session.launch, self._launched, self._notice.fail)
+            self.session.await_job(self.session.launch, self._follow, self._notice.fail)
 
     def train(self) -> None:
         """Read the corpus and queue a run. That goes ahead even if the page closes."""
@@ -71,10 +72,11 @@ class TrainView(View):
             return queue.submit(model.run)
 
         self._notice.say()
-        session.launch = session.in_background(launch, self._launched, self._notice.fail)
+        session.launch = session.in_background(launch, self._follow, self._notice.fail)
         self.refresh()
 
     def refresh(self) -> None:
+        """Show the focused run's status, and redraw the curves after each epoch."""
         session, run = self.session, self._focus()
         if session.launch and session.launch.ended.is_set():
             session.launch = None
@@ -87,9 +89,10 @@ class TrainView(View):
         if launch:
             self._status.show(f"{launch.message or 'Preparing the run'}…", launch.progress)
         elif run and state:
-            place = queue.place(run) if state.status == "queued" else None
-            line = describe(state, run.description.settings["epochs"], place)
-            self._status.show(Markup("<b>{}</b> · {}").format(run_title(run), line), state.progress)
+            line = describe(state, run.description.settings["epochs"], run)
+            self._status.show(
+                Markup("<b>{}</b> · {}").format(title(run.description), line), state.progress
+            )
         else:
             self._status.show("")
 
@@ -98,7 +101,7 @@ class TrainView(View):
         if self.changed("curves", run, marks):
             traces = {
                 each: Trace(label, each.description.settings["epochs"], states[each])
-                for each, label in zip(states, _labels(list(states)), strict=True)
+                for each, label in zip(states, legend_labels(list(states)), strict=True)
             }
             self._curves.show(list(traces.values()), traces.get(run) if run else None)
             self._footer.show(text.hint(_MEANING) if traces else _WELCOME)
@@ -108,35 +111,23 @@ class TrainView(View):
         session = self.session
         return session.run if session.run in session.overlaid else [None, *session.overlaid][-1]
 
-    def _launched(self, run: Run) -> None:
+    def _follow(self, run: Run) -> None:
         self.session.select(run)
+        self.session.hurry()
 
     def _stop_run(self) -> None:
         if self.session.launch:
             self.session.launch.cancel()
         elif run := self._focus():
-            with self._notice.catching():
-                run.stop()
-        self.session.poll(fresh=True)
+            self.act(lambda: queue.stop([run]), self._notice)
 
     def _resume_run(self) -> None:
         if run := self._focus():
-            with self._notice.catching():
-                queue.submit(run)
-        self.session.poll(fresh=True)
+            self.act(lambda: queue.submit(run), self._notice)
 
     def _hide_earlier(self) -> None:
         self.session.overlaid = [self._focus()]
         self.refresh()
-
-
-def _labels(runs: list[Run]) -> list[str]:
-    generated = [run_title(run) != run.name for run in runs]
-    mixed = len(runs) == 1 or not all(generated)
-    return [
-        label + (" (generated text)" if mixed and is_generated else "")
-        for label, is_generated in zip(workspace.labels(runs), generated, strict=True)
-    ]
 
 
 class TrainingView(View):
@@ -152,6 +143,7 @@ class TrainingView(View):
         )
 
     def refresh(self) -> None:
+        """Show the model's status, and redraw its curves after each epoch."""
         model = self._model
         self._stop.disabled = model.status != "running"
         if model.status == "untrained":
@@ -168,8 +160,7 @@ class TrainingView(View):
         self._status.show(describe(state, epochs), state.progress)
         self._failure.say(model.message if model.status == "failed" else "", "error")
         if self.changed("curves", len(history), description.created):
-            generated = description.corpus and description.corpus.generated
-            trace = Trace(description.name + " (generated text)" * bool(generated), epochs, state)
+            trace = Trace(title(description), epochs, state)
             self._curves.show([trace], trace)
 
     def _stop_model(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-from w2vlab.ui import library
+from w2vlab.runs import library
 from w2vlab.ui.controls import LINK_STYLE
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice

@@ -9,6 +9,7 @@ import panel as pn
 
 from w2vlab.ui.jobs import Job
 from w2vlab.ui.session import Session
+from w2vlab.ui.text import Notice
 
 _UNSEEN = object()
 
@@ -26,15 +27,21 @@ class View(pn.viewable.Viewer):
         super().__init__()
         self.session = session or Session()
         self._seen: dict[str, Any] = {}
-        self._fetching: set[str] = set()
+        self.fetching: set[str] = set()
+        self._launched: Job | None = None
 
     def refresh(self) -> None:
+        """Bring `layout` up to date with the session."""
         raise NotImplementedError
 
     def changed(self, topic: str, *values: Any) -> bool:
         """Whether these values differ from those last given for this topic."""
         before, self._seen[topic] = self._seen.get(topic, _UNSEEN), values
         return bool(before != values)
+
+    def forget(self, topic: str) -> None:
+        """Make this topic count as changed the next time."""
+        self._seen.pop(topic, None)
 
     def fetch(
         self,
@@ -48,14 +55,42 @@ class View(pn.viewable.Viewer):
 
         Call it at every refresh: marks that changed in the meantime get their turn next.
         """
-        if topic not in self._fetching and self.changed(topic, marks):
-            self._fetching.add(topic)
+        if topic not in self.fetching and self.changed(topic, marks):
+            self.fetching.add(topic)
 
             def then(handler: Callable[[Any], None], outcome: Any) -> None:
-                self._fetching.remove(topic)
+                self.fetching.remove(topic)
                 handler(outcome)
 
             self.session.in_background(work, partial(then, done), partial(then, failed))
+
+    @property
+    def launching(self) -> Job | None:
+        """The job that `launch` began, until it ends."""
+        job = self._launched
+        return job if job and not job.ended.is_set() else None
+
+    def launch(
+        self, work: Callable[[Job], Any], notice: Notice, done: Callable[[Any], None] | None = None
+    ) -> None:
+        """Prepare and queue runs on a thread, unless the last press is still doing so."""
+
+        def launched(result: Any) -> None:
+            self.session.hurry()
+            if done:
+                done(result)
+
+        if not self.launching:
+            notice.say()
+            self._launched = self.session.in_background(work, launched, notice.fail)
+            self.refresh()
+
+    def act(self, action: Callable[[], object], notice: Notice) -> None:
+        """Do something quick to the runs, and show its effect, or else its error in `notice`."""
+        with notice.catching():
+            action()
+        self.session.poll(fresh=True)
+        self.session.hurry()
 
     def __panel__(self) -> Any:
         self.session.show(self.refresh)
@@ -100,8 +135,10 @@ class Plot(pn.pane.HoloViews):
 
 
 def column(*parts: Any, **params: Any) -> pn.Column:
+    """Parts one above another, filling the width."""
     return pn.Column(*parts, **{"sizing_mode": "stretch_width", "min_width": 0} | params)
 
 
 def row(*parts: Any, **params: Any) -> pn.Row:
+    """Parts side by side, filling the width."""
     return pn.Row(*parts, **{"sizing_mode": "stretch_width"} | params)

@@ -33,10 +33,11 @@ class _Choices(param.Parameterized):
 
 
 class Washout(View):
+    """The part of the Fine-tune tab that trains on from the tuned vectors."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tuned: Run | None = None
-        self._launch: Job | None = None
         self._choices: dict[str, Any] = {}
         controls = [
             Control(_Choices.param[name], self._choices.__setitem__).layout
@@ -53,25 +54,23 @@ class Washout(View):
         )
 
     def look_at(self, tuned: Run | None) -> None:
+        """Follow this fine-tuning run from the next refresh."""
         self._tuned = tuned
         self._notice.say()
 
     def refresh(self) -> None:
-        if self._launch and self._launch.ended.is_set():
-            self._launch = None
+        """Show the status and the curve of the tuning's latest wash-out."""
         run, states = self._latest(), self.session.states
         self._stop.visible = bool(run and states[run].active)
-        self._start.disabled = bool(self._launch) or self._stop.visible
+        self._start.disabled = bool(self.launching) or self._stop.visible
         if run is None or self._tuned not in states:
-            self._status.show("Preparing…" if self._launch else "")
-            self._seen.pop("curve", None)
+            self._status.show("Preparing…" if self.launching else "")
+            self.forget("curve")
             self._legend.show()
             self._plot.show(None)
             return
         state, settings = states[run], run.description.settings
-        line = state.message or describe(
-            state, settings["epochs"], queue.place(run) if state.active else None
-        )
+        line = state.message or describe(state, settings["epochs"], run)
         self._status.show(line, state.progress if state.active else None)
         if self.changed("curve", run, len(state.history)):
             untuned, *_, tuned = states[self._tuned].history
@@ -93,19 +92,15 @@ class Washout(View):
 
     def _run(self) -> None:
         tuned, choices = self._tuned, dict(self._choices)
-        if tuned is None or self._launch:
+        if tuned is None:
             return
 
         def launch(_: Job) -> Run:
             queue.require_room()
             return queue.submit(washout.create_washout(tuned, **choices))
 
-        self._notice.say()
-        self._launch = self.session.in_background(launch, lambda _: None, self._notice.fail)
-        self.refresh()
+        self.launch(launch, self._notice)
 
     def _stop_run(self) -> None:
         if run := self._latest():
-            with self._notice.catching():
-                run.stop()
-        self.session.poll(fresh=True)
+            self.act(lambda: queue.stop([run]), self._notice)

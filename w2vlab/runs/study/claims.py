@@ -37,6 +37,8 @@ _WARMED_UP = 10  # Epochs. Before this, every score is still climbing from zero.
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """One quantity, measured with each seed, and the threshold that it must pass."""
+
     what: str
     values: pd.Series  # One for each seed, and NaN where a run is missing.
     side: Literal["above", "below"]
@@ -46,6 +48,7 @@ class Check:
 
     @property
     def verdict(self) -> str:
+        """The outcome under `RULE`. It takes two seeds to have one."""
         if self.values.count() < 2:
             return UNMEASURED
         lead = (self.values.mean() - self.threshold) * (1 if self.side == "above" else -1)
@@ -56,6 +59,7 @@ class Check:
 
     @property
     def measured(self) -> str:
+        """The mean and the standard deviation, in words."""
         if self.values.count() < 2:
             return "–"
         excuse = f" ({self.excuse})" if self.excuse and self.verdict == CLOSE else ""
@@ -63,6 +67,7 @@ class Check:
 
     @property
     def needs(self) -> str:
+        """The threshold and its side, in words."""
         return f"{self.side} {self._written(self.threshold)}"
 
     def _written(self, *numbers: float) -> str:
@@ -72,12 +77,15 @@ class Check:
 
 @dataclass(frozen=True)
 class Finding:
+    """One of the paper's claims, with the checks that decide it."""
+
     figure: str
     claim: str
     checks: list[Check]
 
     @property
     def verdict(self) -> str:
+        """The least favourable of its checks' verdicts."""
         verdicts = {check.verdict for check in self.checks}
         return next(each for each in (FAILS, UNMEASURED, CLOSE, HOLDS) if each in verdicts)
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
+from w2vlab.runs.labels import SYMBOLS
 from w2vlab.runs.study import claims
 from w2vlab.runs.study.design import SCALES, VARIED, Scale
 from w2vlab.runs.sweep.tables import sweep_rows
-from w2vlab.runs.sweep.trials import SCORES
-from w2vlab.runs.workspace import SYMBOLS
+from w2vlab.runs.workspace import SCORES
 from w2vlab.storage import Row, Run
 from w2vlab.training.presets import preset_settings
 
@@ -52,6 +52,7 @@ class Study:
 
     @cached_property
     def findings(self) -> list[claims.Finding]:
+        """Each claim, with the checks behind its verdict."""
         return claims.judge(self.points, self.scale, self.vocabulary)
 
     @property

@@ -24,6 +24,7 @@ class CorpusDelivery(WorkerPlugin):
         self._folder_name, self._files = corpus.folder.name, corpus_files(corpus)
 
     def setup(self, worker: Any) -> None:
+        """Keep the corpus on this worker's disk, and free the copy in its memory."""
         receive_corpus(self._folder_name, self._files)
         self._files = {}
 

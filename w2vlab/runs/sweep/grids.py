@@ -53,6 +53,7 @@ def expand(
 
 
 def seed_list(seeds: int | Iterable[int], first: int) -> list[int]:
+    """The seeds as they are listed, or else that many, counted from `first`."""
     if isinstance(seeds, Iterable) and not isinstance(seeds, str):
         return checked_values("seed", seeds)
     if isinstance(seeds, bool) or not isinstance(seeds, numbers.Integral) or seeds < 1:

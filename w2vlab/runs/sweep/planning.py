@@ -46,6 +46,7 @@ class Cost:
         return self.describe()
 
     def describe(self, locally: bool = True) -> str:
+        """The cost as a sentence: on this machine's cores, or else on a single core."""
         runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
         if self.reused == self.runs:
             return f"{runs}, all finished before."
@@ -70,12 +71,14 @@ class Plan:
 
     @classmethod
     def of(cls, run: Run) -> Plan:
+        """The plan that a sweep's folder holds."""
         details = dict(run.description.details)
         trials = [Trial(**trial) for trial in details.pop("trials")]
         keep = details.pop("keep_weights")
         return cls(run.corpus(), run.description.settings, trials, run.analogies, keep, details)
 
     def settings_of(self, trial: Trial) -> dict[str, Any]:
+        """All the settings of one trial."""
         return self.settings | trial.changes
 
     @cached_property
@@ -119,6 +122,7 @@ class Plan:
         return found
 
     def remember(self, index: int, figures: Row) -> None:
+        """Keep a trial's figures in the workspace, for any later sweep to reuse."""
         with disk.replacing(disk.home("results") / f"{self.keys[index]}.json") as scratch:
             scratch.write_text(json.dumps(figures))
 

@@ -39,9 +39,11 @@ class Processes:
         )
 
     def submit(self, job: Job) -> Future[Outcome]:
+        """Run a job in the next free process. If that dies, the job gets one more try."""
         return self._threads.submit(self._delegate, job)
 
     def close(self) -> None:
+        """End the processes now, with any jobs in hand."""
         with self._starting:
             self._closed = True
             for child in self._children.values():

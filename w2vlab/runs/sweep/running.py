@@ -73,6 +73,7 @@ def work_through(
     overwrite: bool,
     progress: bool,
 ) -> Run:
+    """Create or find a plan's folder, and do the runs that it lacks. See `sweep`."""
     if not (executor is None or isinstance(executor, str) or hasattr(executor, "submit")):
         raise InputError(
             "The executor must be a concurrent.futures.Executor, a Dask client or the address of "

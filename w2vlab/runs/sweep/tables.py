@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from w2vlab.disk import PathLike, replacing
 from w2vlab.errors import InputError
-from w2vlab.runs.sweep.trials import SCORES
+from w2vlab.runs.workspace import SCORES
 from w2vlab.storage import Row, Run
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def sweep_table(folder: PathLike) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table whole or not at all."""
     try:
         with replacing(path) as scratch:
             table.to_csv(scratch, index=False)

@@ -13,11 +13,11 @@ from typing import Any
 from w2vlab import disk, fitting
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, evaluate, finetune
+from w2vlab.runs.workspace import SCORES
 from w2vlab.storage import Checkpoint, Row
 from w2vlab.text import Corpus, store
 from w2vlab.training import Settings
 
-SCORES = "accuracy", "semantic", "syntactic"
 CorpusFiles = Mapping[str, bytes]
 
 
@@ -54,6 +54,7 @@ class Outcome:
 
 
 def corpus_files(corpus: Corpus) -> CorpusFiles:
+    """An encoded corpus as file names and contents, for `receive_corpus`."""
     names = store.MANIFEST, store.IDS, store.WORDS, store.FREQUENCIES
     return {name: (corpus.folder / name).read_bytes() for name in names}
 

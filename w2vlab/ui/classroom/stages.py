@@ -9,6 +9,8 @@ from w2vlab.training.slow_motion import Step
 
 
 class Stage(IntEnum):
+    """The parts of one step, in the order in which they are shown."""
+
     SUBSAMPLE = 0
     WINDOW = 1
     PAIR = 2
@@ -18,6 +20,7 @@ class Stage(IntEnum):
     UPDATE = 6
 
     def label(self, settings: Settings) -> str:
+        """The stage's name under this objective."""
         if self is Stage.TERMS:
             return "Negatives" if settings.applies("negative") else "Path"
         return self.name.capitalize()

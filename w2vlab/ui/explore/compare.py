@@ -9,15 +9,16 @@ from markupsafe import Markup
 
 from w2vlab.embedding.alignment import Comparison, compare
 from w2vlab.plots.explore import overlap_bars
-from w2vlab.plots.style import BLUE, GREEN, GREY
+from w2vlab.plots.style import BLUE, GREY
 from w2vlab.runs import stability
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, run_choices, run_marks
-from w2vlab.ui.explore.subject import KINDS, Explorer, Given, Picker, Subject, read_subject
+from w2vlab.ui.downloads import csv_button
+from w2vlab.ui.explore.subject import Explorer, Given, Picker, Subject, read_subject
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu, RunMenu
 from w2vlab.ui.session import Session
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.tables import Table, containing
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, column, row
 
@@ -39,7 +40,7 @@ class CompareView(Explorer):
         self._given = None if other is None else Picker(other, self.session)
         self._comparison: Comparison | None = None
         self._listed = pd.DataFrame()
-        self._other = Menu("Compare with", self._choose, visible=other is None)
+        self._other = RunMenu("Compare with", self._choose, none="Choose…", visible=other is None)
         self._words = Menu("Words", lambda _: self.refresh(), width=220)
         self._words.show({f"{n:,} most frequent": n for n in (1000, 5000, 20_000)}, 5000)
         self._search = pmui.TextInput(label="Search", size="small", sizing_mode="stretch_width")
@@ -69,14 +70,14 @@ class CompareView(Explorer):
         )
 
     def look(self, subject: Subject) -> None:
+        """Compare the subject with the other vectors, whenever either changes."""
         session, count = self.session, self._words.value
         other: Subject | Run | None
         if self._given:
             self._given.refresh()
             other = self._given.subject
         else:
-            if self.changed("menu", run_marks(session), session.compared):
-                self._other.show({"Choose…": None} | run_choices(session, *KINDS), session.compared)
+            self._other.follow(session, session.compared)
             other = self._other.value
         finished = [run for run, state in session.states.items() if state.status == "finished"]
         saved = session.states[other].saved if isinstance(other, Run) else None
@@ -87,9 +88,7 @@ class CompareView(Explorer):
         if other is None:
             self._hint.say("Choose other vectors, to see which words they place differently.")
         else:
-            self._hint.say(
-                "Comparing…" if "both" in self._fetching and not self._comparison else ""
-            )
+            self._hint.say("Comparing…" if "both" in self.fetching and not self._comparison else "")
 
     def _choose(self, run: Run | None) -> None:
         self.session.compared = run
@@ -112,9 +111,7 @@ class CompareView(Explorer):
     def _list(self) -> None:
         if self._comparison:
             table = self._comparison.table.dropna(axis=1, how="all")
-            search = (self._search.value_input or "").strip()
-            found = table["word"].str.contains(search, case=False, regex=False)
-            self._listed = table[found].reset_index(drop=True)
+            self._listed = containing(table, self._search.value_input)
             self._table.show(self._listed)
             self._table.page = 1
             self._select(0)
@@ -127,13 +124,7 @@ class CompareView(Explorer):
         rankings = self._comparison.neighbours(word)
         both = dict(rankings[0]).keys() & dict(rankings[1]).keys()
         tables = [
-            text.small_table(
-                [title, "Cosine"],
-                [
-                    (name, text.bar(cosine, f"{cosine:.3f}", GREEN if name in both else GREY))
-                    for name, cosine in ranking
-                ],
-            )
+            text.ranking_table(title, ranking, both, GREY)
             for title, ranking in zip(("Here", "In the other"), rankings, strict=True)
         ]
         title = text.heading(f"Neighbours of {word}", "Among the compared words. Green is in both.")

@@ -10,15 +10,15 @@ from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
 from w2vlab.embedding.maps import WordMap, word_map
-from w2vlab.errors import InputError
 from w2vlab.plots.explore.maps import map_plot
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu
+from w2vlab.ui.downloads import csv_button
 from w2vlab.ui.explore.subject import Explorer, Given, Picker, Subject
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.progress import StatusBar
 from w2vlab.ui.session import Session
-from w2vlab.ui.tables import Table, csv_button
+from w2vlab.ui.tables import Table
 from w2vlab.ui.text import Text
 from w2vlab.ui.view import column, row
 
@@ -75,6 +75,7 @@ class MapView(Explorer):
         )
 
     def look(self, subject: Subject) -> None:
+        """Lay the map out again if its choices have changed, and mark the word."""
         vectors, (count, around), method = subject.vectors, self._words.value, self._method.value
         if self.changed("vectors", vectors) and not all(end.word in vectors for end in self._ends):
             for end, word in zip(self._ends, _first_axes(vectors, self.picker.word), strict=True):
@@ -113,11 +114,9 @@ class MapView(Explorer):
         if self._map and subject and self._map.vectors is not subject.vectors:
             self._map, self._drawn.visible = None, False  # It would pass for these vectors' map.
         if isinstance(error, _SupersededError):
-            self._seen.pop("map", None)
-        elif isinstance(error, InputError):
-            self.notice.say(str(error), "warning")
+            self.forget("map")
         else:
-            self.notice.fail(error)
+            self.notice.warn(error)
 
     def _draw(self, layout: WordMap) -> None:
         self.notice.say()

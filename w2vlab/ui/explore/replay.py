@@ -8,13 +8,13 @@ from markupsafe import Markup
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail, parse_pins, pin_label
 from w2vlab.plots.explore.trails import pin_colors, rank_curves, trail_map
-from w2vlab.plots.style import BLUE, GREEN
 from w2vlab.runs import queue, stability
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, button
+from w2vlab.ui.controls import button
 from w2vlab.ui.explore.subject import Explorer, Given, Picker, Subject
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, column, row
@@ -37,7 +37,6 @@ class ReplayView(Explorer):
         self, subject: Given | Picker | None = None, *, session: Session | None = None
     ) -> None:
         super().__init__(subject, session)
-        self._launch: Job | None = None
         self._playing, self._epochs, self._offered = False, 0, ""
         self._stepped = 0.0
         self._pins = pmui.TextInput(
@@ -74,10 +73,9 @@ class ReplayView(Explorer):
         self._always.param.watch(self._pin_for_new_runs, "value")
 
     def look(self, subject: Subject) -> None:
+        """Draw the slider's epoch, and move the slider on while playing."""
         trail = subject.trail
-        if self._launch and self._launch.ended.is_set():
-            self._launch = None
-        self._again.disabled = self._launch is not None
+        self._again.disabled = self.launching is not None
         if self.changed("origin", subject.origin, trail and trail.pins):
             self._epochs, self._playing = 0, False
             self._offer_pins(subject)
@@ -142,7 +140,7 @@ class ReplayView(Explorer):
 
     def _train_again(self) -> None:
         subject, pins = self.picker.subject, self._typed()
-        if subject is None or not isinstance(run := subject.origin, Run) or self._launch:
+        if subject is None or not isinstance(run := subject.origin, Run):
             return
 
         def launch(_: Job) -> Run:
@@ -154,9 +152,7 @@ class ReplayView(Explorer):
             queue.require_room()
             return queue.submit(stability.repeat(run, corpus, pins))
 
-        self.notice.say()
-        self._launch = self.session.in_background(launch, self.session.select, self.notice.fail)
-        self.refresh()
+        self.launch(launch, self.notice, self.session.select)
 
 
 def _groups(trail: Trail) -> dict[str, list[str]]:
@@ -173,10 +169,7 @@ def _neighbours(trail: Trail, words: list[str], epoch: int) -> Markup:
     for word in dict.fromkeys(words):
         own = table[table["word"] == word]
         before = set(own[own["epoch"] == max(epoch - 1, 1)]["neighbour"])
-        rows = [
-            (name, text.bar(cosine, f"{cosine:.3f}", BLUE if name in before else GREEN))
-            for name, cosine in own[own["epoch"] == epoch][["neighbour", "cosine"]].to_numpy()
-        ]
-        blocks.append(text.small_table([f"Near {word}", "Cosine"], rows))
+        now = dict(own[own["epoch"] == epoch][["neighbour", "cosine"]].to_numpy())
+        blocks.append(text.ranking_table(f"Near {word}", now.items(), now.keys() - before))
     title = text.heading(f"Neighbours after epoch {epoch}", "Green ones are new since the last.")
     return title + text.columns([*blocks, *[""] * (_SIDE_BY_SIDE - len(blocks))], 200)

@@ -4,10 +4,10 @@ from typing import Any
 
 import panel_material_ui as pmui
 
+from w2vlab.ui.downloads import report_button
 from w2vlab.ui.explore.compare import CompareView
 from w2vlab.ui.explore.map import MapView
 from w2vlab.ui.explore.replay import ReplayView
-from w2vlab.ui.explore.report import report_button
 from w2vlab.ui.explore.subject import Explorer, Given, Picker
 from w2vlab.ui.explore.trust import TrustView
 from w2vlab.ui.explore.why import WhyView
@@ -62,6 +62,7 @@ class ExploreView(View):
         )
 
     def refresh(self) -> None:
+        """Bring the chosen view up to date, building it the first time."""
         self._picker.refresh()
         subject, name = self._picker.subject, self._choice.value
         self._report.disabled = not (subject and subject.origin)

@@ -8,13 +8,14 @@ from w2vlab.errors import InputError
 from w2vlab.model import Word2Vec
 from w2vlab.plots.explore import cosine_spread
 from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, RED
-from w2vlab.runs import stability
+from w2vlab.runs import queue, stability
 from w2vlab.runs.stability import Seeds
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.controls import Menu, button
+from w2vlab.ui.controls import button
 from w2vlab.ui.explore.subject import Explorer, Given, Picker, Subject
 from w2vlab.ui.jobs import Job
+from w2vlab.ui.menus import Menu
 from w2vlab.ui.progress import StatusBar
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text
@@ -35,7 +36,7 @@ class TrustView(Explorer):
     ) -> None:
         self._seeds = subject if isinstance(subject, Seeds) else None
         super().__init__(subject.vectors[0] if isinstance(subject, Seeds) else subject, session)
-        self._launch: Job | None = None
+        self._found: list[Run] = []
         self._word = self.word_input("Word", shared=True)
         self._count = Menu("Seeds in all", lambda _: self.refresh(), width=120)
         self._count.show({str(count): count for count in (3, 5, 10)}, 3)
@@ -54,12 +55,11 @@ class TrustView(Explorer):
         )
 
     def look(self, subject: Subject) -> None:
-        if self._launch and self._launch.ended.is_set():
-            self._launch = None
+        """Follow the subject's other seeds, and show the word's neighbours in them."""
         origin, hint = subject.origin, _INVITATION
         if subject.description and self.changed("origin", origin, subject.description.created):
             self._seeds = None
-            self._seen.pop("seeds", None)
+            self.forget("seeds")
             self.notice.say()
         try:
             if subject.description is None:
@@ -76,7 +76,7 @@ class TrustView(Explorer):
             self._answer(seeds, word)
 
     def _follow(self, origin: Any) -> None:
-        launch, active = self._launch, []
+        launch, active = self.launching, []
         line, progress = ("Training the seeds…", launch.progress) if launch else ("", None)
         if isinstance(origin, Run):
             states = {
@@ -112,7 +112,7 @@ class TrustView(Explorer):
 
     def _start(self) -> None:
         subject, count, among = self.picker.subject, self._count.value, list(self.session.states)
-        if subject is None or self._launch:
+        if subject is None:
             return
         origin, vectors = subject.origin, subject.vectors
 
@@ -131,20 +131,14 @@ class TrustView(Explorer):
             if seeds and self.picker.subject is subject:
                 self._seeds = seeds
 
-        self.notice.say()
-        self._launch = self.session.in_background(launch, launched, self.notice.fail)
-        self.refresh()
+        self.launch(launch, self.notice, launched)
 
     def _stop_all(self) -> None:
         subject = self.picker.subject
-        if self._launch:
-            self._launch.cancel()
-        if subject and isinstance(subject.origin, Run):
-            with self.notice.catching():
-                for run in self._twins(subject.origin)[::-1]:
-                    if run.state().active:
-                        run.stop()
-        self.session.poll(fresh=True)
+        if launch := self.launching:
+            launch.cancel()
+        twins = self._twins(subject.origin) if subject and isinstance(subject.origin, Run) else []
+        self.act(lambda: queue.stop(twins), self.notice)
 
     def _answer(self, seeds: Seeds, word: str) -> None:
         self._scores.show(_score_spread(seeds))

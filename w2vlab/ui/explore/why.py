@@ -6,7 +6,6 @@ from typing import Any
 from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
-from w2vlab.errors import InputError
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.text import Corpus
 from w2vlab.text.evidence import Evidence, Snippet, why_close
@@ -38,10 +37,8 @@ class WhyView(Explorer):
         self._corpus = None if corpus is None else Corpus.of(corpus)
         self._opened: dict[Any, Corpus] = {}
         self._suggested = ""
-        self._first, self._second = (
-            self.word_input("First word", True),
-            self.word_input("Second word"),
-        )
+        self._first = self.word_input("First word", shared=True)
+        self._second = self.word_input("Second word")
         self._answer = Text()
         self.arrange(
             row(self._first.widget, self._second.widget, margin=(6, 0, 0, 0)),
@@ -49,6 +46,7 @@ class WhyView(Explorer):
         )
 
     def look(self, subject: Subject) -> None:
+        """Suggest a second word, and fetch the evidence for the pair."""
         vectors, first = subject.vectors, self._first.word
         is_new = self.changed("vocabulary", len(vectors), vectors.words[-1])
         is_ours = self._second.word == self._suggested or (
@@ -71,7 +69,7 @@ class WhyView(Explorer):
         first, second = (vectors.words[vectors.index(word)] for word in (first, second))
         settings = subject.description.settings if subject.description else {}
         options = {name: settings[name] for name in ("window", "min_count") if name in settings}
-        return evidence_html(why_close(corpus, first, second, **options), vectors, corpus)
+        return _evidence(why_close(corpus, first, second, **options), vectors, corpus)
 
     def _text(self, subject: Subject) -> Corpus:
         if self._corpus:
@@ -89,12 +87,10 @@ class WhyView(Explorer):
 
     def _fail(self, error: Exception) -> None:
         self._answer.show()
-        self.notice.say(
-            text.explain(error), "warning" if isinstance(error, InputError) else "error"
-        )
+        self.notice.warn(error)
 
 
-def evidence_html(evidence: Evidence, vectors: Vectors, corpus: Corpus) -> Markup:
+def _evidence(evidence: Evidence, vectors: Vectors, corpus: Corpus) -> Markup:
     first, second, table = evidence.first, evidence.second, evidence.contexts
     summary = text.figures(
         {

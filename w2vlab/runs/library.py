@@ -24,7 +24,7 @@ from w2vlab.text import ColumnError, Corpus
 from w2vlab.text.decoding import read_text
 
 Source = str | Path  # A catalogue name, or a file.
-Report = Callable[[str, float], None]
+Progress = Callable[[str, float], None]
 
 LARGEST_UPLOAD = 200_000_000
 LARGEST_UNPACKED = 1_000_000_000
@@ -68,9 +68,10 @@ class Library:
         return self._board.states(self.run_folders(), fresh)
 
     def run_folders(self) -> list[Path]:
+        """The workspace's run folders, and then those named at launch."""
         return list(dict.fromkeys([*workspace.run_folders(), *self.named["run"]]))
 
-    def corpus(self, source: Source, options: Mapping[str, Any], report: Report) -> Corpus:
+    def corpus(self, source: Source, options: Mapping[str, Any], report: Progress) -> Corpus:
         """Download and encode a corpus if need be. `options` are those of `Corpus.load`."""
         self._require_offered(source, "corpus")
         name = Path(source).name
@@ -85,12 +86,14 @@ class Library:
                 **options,
             )
 
-    def analogies(self, source: Source, report: Report) -> Analogies:
+    def analogies(self, source: Source, report: Progress) -> Analogies:
+        """Read one of the offered sets, downloading it if need be."""
         self._require_offered(source, "analogies")
         datasets.locate(source, "analogies", _downloading(str(source), report))
         return Analogies.load(source)
 
     def require_small_enough(self, words: int, vector_size: int) -> None:
+        """Refuse vectors that would take more than `max_model_mb`."""
         megabytes = 4 * words * vector_size / 1e6
         if megabytes > self.max_model_mb:
             raise InputError(
@@ -99,7 +102,7 @@ class Library:
                 "or start the server with a larger --max-model-mb."
             )
 
-    def upload(self, kind: str, filename: str, content: bytes, report: Report) -> Path | Run:
+    def upload(self, kind: str, filename: str, content: bytes, report: Progress) -> Path | Run:
         """Keep a corpus or benchmark, or import "vectors" as a run. A bad file leaves nothing."""
         name = _safe_name(filename)
         require_uploadable(name, len(content))
@@ -135,6 +138,7 @@ class Library:
 
 
 def require_uploadable(name: str, size: int) -> None:
+    """Refuse a file of more than `LARGEST_UPLOAD` bytes."""
     if size > LARGEST_UPLOAD:
         raise InputError(
             f"{name} is over the upload limit of {LARGEST_UPLOAD / 1e6:,g} MB. Compress it, or "
@@ -149,7 +153,7 @@ def _safe_name(filename: str) -> str:
     return ending.strip(". ") or "upload"
 
 
-def _downloading(name: str, report: Report) -> Callable[[int, int], None]:
+def _downloading(name: str, report: Progress) -> Callable[[int, int], None]:
     return lambda done, total: report(f"Downloading {name}", done / total)
 
 
