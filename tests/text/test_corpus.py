@@ -214,3 +214,8 @@ def test_the_demo_is_labelled_as_generated():
     corpus = Corpus.load("demo")
     assert (corpus.name, corpus.generated, corpus.source["source"]) == ("demo", True, "demo")
     assert "generated" in repr(corpus)
+
+
+def test_the_repr_counts_in_the_singular_and_the_plural():
+    corpus = Corpus.from_sentences(["no " * 1000], name="a")
+    assert repr(corpus) == "<Corpus 'a': 1,000 tokens, 1 sentence, 1 distinct word>"

@@ -7,7 +7,8 @@ import pytest
 from xopen import xopen
 
 from w2vlab.errors import InputError
-from w2vlab.text.decoding import open_binary, read_text
+from w2vlab.text.decoding import read_text
+from w2vlab.text.unpacking import open_binary
 
 WESTERN = "The café in Zürich wasn’t naïve.\nSeñor Núñez agreed.\n"
 CHINESE = "这家酒店的房间很干净，服务也不错。\n我们下次还会再来。\n"
@@ -63,6 +64,12 @@ def test_a_download_that_the_browser_already_unpacked(write):
 def test_encodings_are_detected_however_late_they_show(write, text, encoding, ascii_lines):
     text = "some plain words here\n" * ascii_lines + text
     assert read_text(write("a.txt", text.encode(encoding)))[-200:] == text[-200:]
+
+
+@pytest.mark.parametrize("word", ["Ångström", "œuvre", "São", "þing", "€10", "già", "Øresund"])
+def test_a_few_western_accents_are_not_taken_for_another_script(write, word):
+    for text in word, f"man woman king queen\n{word} a b c\n" * 3:
+        assert read_text(write("a.txt", text.encode("cp1252"))) == text
 
 
 def test_a_named_encoding_wins(write):

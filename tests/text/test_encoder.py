@@ -1,5 +1,6 @@
 """The compiled path against plain Python."""
 
+import string
 from collections import Counter
 from unittest import mock
 
@@ -9,10 +10,10 @@ from hypothesis import strategies as st
 
 from w2vlab.text import SENTENCE_END, Corpus, Tokenizer, encoder, pieces, words
 
-# Lengths around 8 and 16 bytes, with long common beginnings, exercise the table's comparisons.
+# Lengths around 8, 12 and 20 bytes, with long common beginnings, exercise the table's comparisons.
 TOKEN = st.builds(
     str.__add__,
-    st.sampled_from(["", "aaaaaaa", "a" * 15]),
+    st.sampled_from(["", "a" * 7, "a" * 11, "a" * 19]),
     st.text("abé酒", min_size=1, max_size=3),
 )
 GAP = st.sampled_from([" ", "  ", "\t", "\n", " \n\n ", "\u00a0"])
@@ -44,17 +45,21 @@ def test_own_function_matches_across_blocks(text):
     assert_encodes(corpus, [line.split() for line in text.split("\n") if line.split()])
 
 
-@given(st.text(st.characters(exclude_categories=["Cc"]) | st.sampled_from("aB. '!")))
-def test_tokenising_each_distinct_piece_once_equals_tokenising_the_text(text):
+@given(
+    st.text(st.characters(exclude_categories=["Cc"]) | st.sampled_from("aB. '!"))
+    | st.text(st.sampled_from("aB1Σ酒 .,:'_") | st.sampled_from(string.punctuation), min_size=30),
+    st.booleans(),
+)
+def test_tokenising_each_distinct_piece_once_equals_tokenising_the_text(text, keep_case):
     text = "start " + text.encode(errors="ignore").decode()
-    folded = Tokenizer().fold(words.without_formatting(text))
+    folded = Tokenizer(keep_case=keep_case).fold(words.without_formatting(text))
     sentences = [[]]
     for token in words.split_pieces(folded, words.needs_segmenting(text) is not False):
         if token == words.BREAK:
             sentences.append([])
         elif token != words.GAP:
             sentences[-1].append(token)
-    assert_encodes(Corpus.from_sentences([text]), list(filter(None, sentences)))
+    assert_encodes(Corpus.from_sentences([text], keep_case=keep_case), [*filter(None, sentences)])
 
 
 @given(st.lists(st.lists(st.text(min_size=1), min_size=1), min_size=1))
@@ -83,3 +88,15 @@ def test_paragraph_breaks_survive_block_edges():
     with small_blocks():
         assert Corpus.from_sentences([text]).fingerprint == whole.fingerprint
     assert whole.n_sentences == 101
+
+
+def test_a_line_of_punctuation_is_no_paragraph_break():
+    text = (
+        "a line that runs on and\non to a second one. And\n" * 20 + "so it runs on\n***\nto here."
+    )
+    assert list(Corpus.from_sentences([text]).sentences())[-1][-3:] == ["on", "to", "here"]
+
+
+def test_pieces_too_long_for_a_slot_to_hold_their_length():
+    tokens = ["a" * size for size in (2046, 2047, 2048, 2049, 5000)] * 2
+    assert_encodes(Corpus.from_sentences([" ".join(tokens)]), [tokens])

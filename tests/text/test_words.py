@@ -31,6 +31,7 @@ HOTEL = "这家酒店的房间很干净。服务也不错！"
         ("İstanbul ΟΔΟΣ", ["istanbul οδος"]),
         ("no\u00a0break hy\u00adphen \ufeffbom ❤️", ["no break hyphen bom"]),
         ("good<br /><br />film &amp; caf&eacute; <unk>", ["good film café unk"]),
+        ("\x1b[1;32mpassed\x1b(B\x1b[m in \x1b[31mr\x1b[0med\x1b[K", ["passed in red"]),
         ("one\n\n\ntwo\r\nthree\rfour", ["one", "two", "three", "four"]),
         (HOTEL, ["这家 酒店 的 房间 很 干净", "服务 也 不错"]),
         ("我喜欢用Python写程序，iPhone也不错", ["我 喜欢 用 python 写 程序 iphone 也 不错"]),

@@ -47,7 +47,7 @@ def align(vectors: Vectors, to: Vectors) -> Vectors:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`table` has a row for each compared word, the most changed first.
+    """What `compare` found. `table` has a row for each compared word, the most changed first.
 
     Its columns are word, rank (by frequency), overlap (the share of its neighbours that both sets
     name), seed_overlap (the same between seeds, or NaN) and cosine (with itself, once aligned).
@@ -61,6 +61,7 @@ class Comparison:
 
     @property
     def overlap(self) -> float:
+        """The mean share of a word's neighbours that both sets name."""
         return float(self.table["overlap"].mean())
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from w2vlab.embedding.projection import Projection
 from w2vlab.embedding.vectors import Vectors
 from w2vlab.errors import InputError, require_count
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +55,7 @@ class WordMap:
 
     def __repr__(self) -> str:
         around = f" around {self.around!r}" if self.around else ""
-        return f"<WordMap of {len(self.rows):,} words{around}, by {self.method}>"
+        return f"<WordMap of {counted(len(self.rows), 'word')}{around}, by {self.method}>"
 
 
 def word_map(

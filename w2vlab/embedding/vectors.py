@@ -18,6 +18,7 @@ from w2vlab.embedding.arguments import Terms, checked_matrix, checked_words, lis
 from w2vlab.embedding.cosines import Ranking, ranking, safe_lengths, unit_rows
 from w2vlab.embedding.spelling import unknown_word
 from w2vlab.errors import InputError, require_count
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     from w2vlab.text import Tokenizer
@@ -218,7 +219,8 @@ class Vectors:
 
     def __repr__(self) -> str:
         sample = ", ".join(map(repr, self._words[:5])) + (", …" if len(self) > 5 else "")
-        return f"<Vectors: {len(self):,} words × {self.vector_size} dimensions: {sample}>"
+        shape = f"{counted(len(self), 'word')} × {counted(self.vector_size, 'dimension')}"
+        return f"<Vectors: {shape}: {sample}>"
 
     def _find(self, word: str) -> int | None:
         if word in self._rows:

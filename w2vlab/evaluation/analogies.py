@@ -15,6 +15,7 @@ from w2vlab.errors import InputError, did_you_mean
 from w2vlab.evaluation import analogy_text
 from w2vlab.evaluation.analogy_text import NO_CATEGORY, Question
 from w2vlab.text.decoding import read_text
+from w2vlab.wording import counted
 
 Groups = str | Mapping[str, str | Iterable[str]] | None
 
@@ -89,7 +90,7 @@ class Analogies:
 
     def save(self, path: PathLike) -> None:
         """Write `to_text` to a file, as UTF-8."""
-        with replacing(Path(path)) as scratch:
+        with replacing(Path(path).expanduser()) as scratch:
             scratch.write_text(self.to_text(), encoding="utf-8", newline="\n")
 
     @cached_property
@@ -115,9 +116,8 @@ class Analogies:
         return iter(self.questions)
 
     def __repr__(self) -> str:
-        return (
-            f"Analogies({self.name!r}: {len(self):,} questions, {len(self.categories)} categories)"
-        )
+        categories = counted(len(self.categories), "category", "categories")
+        return f"<Analogies {self.name!r}: {counted(len(self), 'question')}, {categories}>"
 
 
 AnalogySource = Analogies | PathLike | Iterable[Sequence[str]]

@@ -15,6 +15,7 @@ from w2vlab.evaluation.rows import (
     read_rows,
     tidied,
 )
+from w2vlab.wording import counted
 
 Question = tuple[str, ...]
 NO_CATEGORY = "uncategorized"
@@ -153,7 +154,7 @@ def _typed_row(row: Row) -> Question:
             words = " ".join(words).split()
     words = [word for word in words if word]
     if len(words) != 4:
-        raise row.error(f"has {len(words)} word{'s' * (len(words) != 1)}, not 4. {_FORMS}")
+        raise row.error(f"has {counted(len(words), 'word')}, not 4. {_FORMS}")
     if '"' not in text and any(word.endswith((",", ";")) for word in words):
         raise row.error(f"mixes two separators. {_FORMS}")
     return tuple(words)

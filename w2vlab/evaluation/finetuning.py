@@ -19,7 +19,7 @@ from w2vlab.evaluation.scoring import Score, share
 from w2vlab.evaluation.settings import TuningSettings
 from w2vlab.evaluation.similarity import PairSource, WordPairs, evaluate_similarity
 from w2vlab.evaluation.splits import Split, epoch_orders, split_questions
-from w2vlab.evaluation.tuning import Row, Tuning
+from w2vlab.evaluation.tuning import Figures, Tuning
 
 RatedSets = PathLike | WordPairs | Iterable[PairSource] | None
 
@@ -34,7 +34,7 @@ def finetune(
     split: str = TuningSettings.split,
     seed: int = TuningSettings.seed,
     similarity: RatedSets = None,
-    on_epoch: Callable[[Row], object] | None = None,
+    on_epoch: Callable[[Figures], object] | None = None,
     workers: int | None = None,
 ) -> Tuning:
     """Tune a unit-length copy of `vectors` by Eq. 13. `TuningSettings` explains the settings.
@@ -50,7 +50,7 @@ def finetune(
         raise _nothing_answerable(vectors, analogies)
     parts = split_questions(matched.questions, settings)
     unit = unit_rows(vectors.matrix)
-    history: list[Row] = []
+    history: list[Figures] = []
 
     def measure() -> Score:
         found = rank_answers(unit, matched.questions, matched.spellings, workers, with_losses=True)
@@ -95,9 +95,9 @@ def _nothing_answerable(vectors: Vectors, analogies: Analogies) -> InputError:
     )
 
 
-def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Row:
+def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Figures:
     assert found.losses is not None
-    row: Row = {"epoch": epoch}
+    row: Figures = {"epoch": epoch}
     everything = np.arange(len(found.ranks))
     subsets = {"": everything, "trained_": parts.trained, "held_out_": parts.held_out}
     for prefix, chosen in subsets.items():
@@ -108,7 +108,7 @@ def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Row:
     return row | {"semantic": score.semantic, "syntactic": score.syntactic}
 
 
-def _similarity_row(original: Vectors, tuned: Vectors, pairs: WordPairs) -> Row:
+def _similarity_row(original: Vectors, tuned: Vectors, pairs: WordPairs) -> Figures:
     before, after = evaluate_similarity(original, pairs), evaluate_similarity(tuned, pairs)
     return {
         "name": pairs.name,

@@ -26,6 +26,7 @@ class Match(NamedTuple):
 
 
 def match(vectors: Vectors, analogies: Analogies, restrict_vocab: int | None = None) -> Match:
+    """The questions that the first `restrict_vocab` words, or all of them, can answer."""
     questions = find_rows(vectors, analogies.words, restrict_vocab)[analogies.word_ids]
     positions = np.flatnonzero((questions >= 0).all(axis=1))
     return Match(positions, questions[positions], _spellings(vectors, restrict_vocab))

@@ -17,6 +17,8 @@ HEADER_DEPTH = 10  # how many rows of title may stand above a header
 
 
 class Row(NamedTuple):
+    """A line of text, with the file's name and the line's number for messages."""
+
     source: str
     number: int
     text: str
@@ -37,12 +39,14 @@ class Row(NamedTuple):
         return fields
 
     def delimiter(self, width: int) -> str:
+        """The mark that parts this row into `width` fields, or else a space."""
         bare = _QUOTED.sub("x", self.text)
         if "\t" in bare.strip():
             return "\t"
         return next((mark for mark in _DELIMITERS if bare.count(mark) >= width - 1), " ")
 
     def error(self, problem: str) -> InputError:
+        """An error that quotes this row, and goes on with `problem`."""
         shown = self.text.strip()
         shown = shown if len(shown) <= 80 else shown[:80] + "…"
         return InputError(f"Line {self.number} of {self.source}, {shown!r}, {problem}")

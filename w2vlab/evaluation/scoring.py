@@ -31,6 +31,7 @@ class Score:
     def from_ranks(
         cls, vectors: Vectors, analogies: Analogies, matched: Match, found: Ranks
     ) -> Score:
+        """Spread the outcomes of the answerable questions over the whole set."""
         ranks, winners = np.zeros(len(analogies), int), np.full(len(analogies), None)
         ranks[matched.positions] = found.ranks
         words = vectors.words
@@ -41,6 +42,7 @@ class Score:
 
     @property
     def correct(self) -> int:
+        """How many questions were answered rightly."""
         return int(np.count_nonzero(self.ranks == 1))
 
     @property
@@ -50,22 +52,27 @@ class Score:
 
     @property
     def total(self) -> int:
+        """How many questions the set has, answerable or not."""
         return len(self.ranks)
 
     @property
     def accuracy(self) -> float:
+        """correct / answerable, pooled over all categories."""
         return share(self.correct, self.answerable)
 
     @property
     def coverage(self) -> float:
+        """answerable / total. Compare accuracies only at similar coverage."""
         return self.answerable / self.total
 
     @property
     def semantic(self) -> float:
+        """The accuracy of the semantic group, or NaN if the set has none."""
         return self.by_group.get("semantic", math.nan)
 
     @property
     def syntactic(self) -> float:
+        """The accuracy of the syntactic group, or NaN if the set has none."""
         return self.by_group.get("syntactic", math.nan)
 
     @cached_property
@@ -152,4 +159,5 @@ def evaluate(
 
 
 def share(part: float, whole: float) -> float:
+    """part / whole, or NaN where the whole is zero."""
     return float(part / whole) if whole else math.nan

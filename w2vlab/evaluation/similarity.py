@@ -16,6 +16,7 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation.matching import find_rows
 from w2vlab.evaluation.rows import HEADER_DEPTH, Row, column_names, find_column, read_rows, tidied
 from w2vlab.text.decoding import read_text
+from w2vlab.wording import counted
 
 Rated = tuple[str, str, float]
 
@@ -52,6 +53,7 @@ class WordPairs:
 
     @classmethod
     def from_text(cls, text: str, *, name: str = "the text") -> "WordPairs":
+        """Read what a file would hold: two words and a number on each line."""
         rows, columns = _below_header(list(read_rows(tidied(text), name)))
         return cls((_rated(row, columns) for row in rows), name=name)
 
@@ -59,7 +61,7 @@ class WordPairs:
         return len(self.pairs)
 
     def __repr__(self) -> str:
-        return f"WordPairs({self.name!r}: {len(self):,} pairs)"
+        return f"<WordPairs {self.name!r}: {counted(len(self), 'pair')}>"
 
 
 PairSource = WordPairs | PathLike | Iterable[Rated]
@@ -76,6 +78,7 @@ class SimilarityScore:
 
     @property
     def coverage(self) -> float:
+        """The share of the pairs whose words are both known."""
         return self.answerable / self.total
 
 

@@ -21,6 +21,7 @@ class Split(NamedTuple):
 
 
 def split_questions(questions: np.ndarray, settings: TuningSettings) -> Split:
+    """Choose by `split`, `fraction` and `seed`, so that a stored tuning can choose again."""
     rng = np.random.default_rng([settings.seed, 0])
     trainable = ~repeats_an_input(questions)
     if not trainable.any():

@@ -11,6 +11,7 @@ import numpy as np
 
 from w2vlab.embedding import Projection, Vectors, probe_analogy
 from w2vlab.errors import InputError
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,6 +48,7 @@ def parse_pins(pins: str | Iterable[str | Sequence[str]], vocabulary: Vectors) -
 
 
 def pin_label(pin: Sequence[str]) -> str:
+    """A word as it is, and an analogy as "man : woman = king : queen"."""
     return "{} : {} = {} : {}".format(*pin) if len(pin) == 4 else pin[0]
 
 
@@ -65,6 +67,7 @@ class Trail:
 
     @property
     def epochs(self) -> int:
+        """How many epochs it has followed."""
         return len(self.arrays.get("unit", ()))
 
     def extended(self, vectors: Vectors) -> Trail:
@@ -128,4 +131,4 @@ class Trail:
         return pd.DataFrame(columns, index=index).reset_index()
 
     def __repr__(self) -> str:
-        return f"<Trail of {len(self.pins)} pins over {self.epochs} epochs>"
+        return f"<Trail of {counted(len(self.pins), 'pin')} over {counted(self.epochs, 'epoch')}>"

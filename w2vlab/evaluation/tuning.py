@@ -17,11 +17,12 @@ from w2vlab.evaluation.matching import Match, match
 from w2vlab.evaluation.scoring import Score, evaluate
 from w2vlab.evaluation.settings import TuningSettings
 from w2vlab.evaluation.splits import Split, split_questions
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = dict[str, Any]
+Figures = dict[str, Any]  # one row of the history, or of the similarity table
 
 MOVED_DEGREES = 1.0
 _SIMILARITY_COLUMNS = ["name", "before", "after", "answerable", "total", "coverage"]
@@ -36,8 +37,8 @@ class Tuning:
         vectors: Vectors,
         analogies: Analogies,
         settings: Mapping[str, Any],
-        history: Iterable[Row],
-        similarity: Iterable[Row] = (),
+        history: Iterable[Figures],
+        similarity: Iterable[Figures] = (),
     ) -> None:
         import pandas as pd
 
@@ -64,10 +65,12 @@ class Tuning:
 
     @cached_property
     def before(self) -> Score:
+        """The score of the original vectors on the whole set."""
         return evaluate(self.original, self.analogies)
 
     @cached_property
     def after(self) -> Score:
+        """The score of the tuned vectors on the whole set."""
         return evaluate(self.vectors, self.analogies)
 
     @property
@@ -190,5 +193,5 @@ class Tuning:
         first, last = self.history["accuracy"].iloc[[0, -1]]
         return (
             f"<Tuning on {self.analogies.name}, {self.settings.split} split: accuracy "
-            f"{first:.1%} → {last:.1%}, {len(self.moved):,} vectors moved>"
+            f"{first:.1%} → {last:.1%}, {counted(len(self.moved), 'vector')} moved>"
         )

@@ -2,6 +2,7 @@
 
 from w2vlab.errors import InputError
 from w2vlab.evaluation.tuning import Tuning
+from w2vlab.wording import counted
 
 _ENOUGH_HELD_OUT = 30  # with fewer questions, one lucky word decides the comparison
 _NOTICEABLE = 0.01  # of accuracy, and of a similarity correlation
@@ -44,7 +45,7 @@ def _movement(tuning: Tuning) -> str:
 def _meaning(gain: float, unseen_pairs: Tuning) -> str:
     carried, count = _gain(unseen_pairs, "held_out_accuracy"), len(unseen_pairs.held_out)
     if count < _ENOUGH_HELD_OUT:
-        return f"but that rests on {count} question{'s' * (count != 1)}, too few to judge by"
+        return f"but that rests on {counted(count, 'question')}, too few to judge by"
     if gain < _NOTICEABLE:
         return "so it gained little or nothing on the whole set"
     if carried <= -_HARMFUL:

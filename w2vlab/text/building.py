@@ -8,12 +8,11 @@ from typing import Any
 
 from w2vlab.errors import InputError
 from w2vlab.text import store
-from w2vlab.text.encoder import Encoder, SplitFunction, rank_words
-from w2vlab.text.files import as_paragraph
+from w2vlab.text.encoder import Encoder, rank_words
+from w2vlab.text.files import Progress, as_paragraph
 from w2vlab.text.phrases import join_phrases
-from w2vlab.text.tokenizer import Tokenizer
+from w2vlab.text.tokenizer import SplitFunction, Tokenizer
 
-Progress = Callable[[float], None]
 # Feeds an encoder, and returns facts about the text.
 Reader = Callable[[Encoder, Progress], dict[str, Any]]
 

@@ -1,9 +1,8 @@
 """Corpus: a text as memory-mapped word ids, encoded once and reused."""
 
-import dataclasses
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,11 @@ import numpy as np
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
-from w2vlab.text import decoding, files, store
+from w2vlab.text import files, store, unpacking
+from w2vlab.text.files import Progress
+from w2vlab.text.options import StopWords, TokenizerChoice, tokenizer_from
 from w2vlab.text.tokenizer import Tokenizer
-
-TokenizerChoice = str | Tokenizer | Mapping[str, Any] | Callable[[str], Iterable[str]]
-StopWords = Iterable[str] | PathLike | None
-Progress = Callable[[float], None]
+from w2vlab.wording import counted
 
 
 class Corpus:
@@ -94,7 +92,7 @@ class Corpus:
                 f"Corpus.load takes a name or a path, not {type(source).__name__}. "
                 "For text in memory, use Corpus.from_sentences."
             )
-        options, split = _tokenising(tokenizer, keep_case, stop_words, phrases, phrase_threshold)
+        options, split = tokenizer_from(tokenizer, keep_case, stop_words, phrases, phrase_threshold)
         path = Path(os.path.abspath(datasets.locate(source, "corpus")))  # noqa: PTH100, keeps links
         if store.is_encoded(path):
             if options != Tokenizer():
@@ -130,7 +128,7 @@ class Corpus:
             store.remember(key, folder)
         corpus = cls._finished(folder, progress)
         if max_bytes is not None and (corpus.text_bytes or 0) > max_bytes:
-            raise decoding.TooLargeError(path.name, max_bytes)
+            raise unpacking.TooLargeError(path.name, max_bytes)
         return corpus
 
     @classmethod
@@ -152,7 +150,7 @@ class Corpus:
         """
         from w2vlab.text.building import build, sentence_reader
 
-        options, split = _tokenising(tokenizer, keep_case, stop_words, phrases, phrase_threshold)
+        options, split = tokenizer_from(tokenizer, keep_case, stop_words, phrases, phrase_threshold)
         read = sentence_reader(sentences, options)
         return cls._finished(build(read, {"name": name}, options, split, progress), progress)
 
@@ -197,46 +195,6 @@ class Corpus:
     def __repr__(self) -> str:
         return (
             f"<Corpus {self.name!r}{' (generated)' if self.generated else ''}: "
-            f"{self.n_tokens:,} tokens, {self.n_sentences:,} sentences, "
-            f"{len(self.frequencies):,} distinct words>"
+            f"{counted(self.n_tokens, 'token')}, {counted(self.n_sentences, 'sentence')}, "
+            f"{counted(len(self.frequencies), 'distinct word')}>"
         )
-
-
-def _tokenising(
-    choice: TokenizerChoice,
-    keep_case: bool,
-    stop_words: StopWords,
-    phrases: int,
-    phrase_threshold: float | None,
-) -> tuple[Tokenizer, Callable[[str], Iterable[str]] | None]:
-    """The options in one Tokenizer, and the user's own function if there is one."""
-    split = choice if callable(choice) else None
-    if isinstance(choice, Mapping):
-        base = Tokenizer.from_dict(choice)
-    elif isinstance(choice, Tokenizer):
-        base = choice
-    else:
-        base = Tokenizer("custom" if split else str(choice))
-    if base.kind == "custom" and split is None:
-        raise InputError("A custom tokenizer is not stored. Pass the function itself again.")
-    if isinstance(stop_words, str | os.PathLike):
-        if not Path(stop_words).expanduser().is_file():
-            raise InputError(
-                f"There is no stop-word file {os.fspath(stop_words)!r}. "
-                "Give a list of words, or the path of a file with one on each line."
-            )
-        lines = decoding.read_text(stop_words).splitlines()
-        kept = (line for line in lines if not line.startswith("# "))
-        stop_words = " ".join(kept).replace(",", " ").split()
-    if not isinstance(stop_words, Iterable | None):
-        raise InputError(
-            "stop_words must be a list of words, each one a string, or a file of them."
-        )
-    options = dataclasses.replace(
-        base,
-        keep_case=keep_case or base.keep_case,
-        stop_words=base.stop_words.union(() if stop_words is None else stop_words),
-        phrases=phrases or base.phrases,
-        phrase_threshold=base.phrase_threshold if phrase_threshold is None else phrase_threshold,
-    )
-    return options, split

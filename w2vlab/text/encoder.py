@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,11 +14,9 @@ import numpy as np
 from w2vlab.compiled import kernel
 from w2vlab.errors import InputError
 from w2vlab.text import words
-from w2vlab.text.pieces import MAX_BLOCK, PIECE_END, Numbered, PieceTable
+from w2vlab.text.pieces import MAX_BLOCK, PIECE_END, Numbered, PieceTable, byte_rules
 from w2vlab.text.store import SENTENCE_END
-from w2vlab.text.tokenizer import Tokenizer
-
-SplitFunction = Callable[[str], Iterable[str]]
+from w2vlab.text.tokenizer import SplitFunction, Tokenizer
 
 _LEFT_OUT = -2
 _BLOCK = MAX_BLOCK // 2
@@ -103,7 +101,7 @@ class Encoder:
             for table, numbered in waiting:
                 self._write(table.spell_out(numbered.result()))
 
-    def _laid_out(self, blocks: Iterable[str]) -> Iterator[tuple[str, PieceTable, int]]:
+    def _laid_out(self, blocks: Iterable[str]) -> Iterator[tuple[bytes, PieceTable, int]]:
         """Each block, the table that suits its Chinese, and how many newlines end a sentence."""
         prose = self._tokenizer.kind == "words"
         wrapped = segment = None
@@ -111,14 +109,20 @@ class Encoder:
             if prose:
                 block = words.without_formatting(block)
                 wrapped = words.is_hard_wrapped(block) if wrapped is None else wrapped
-                segment = words.needs_segmenting(block) if segment is None else segment
+            data = block.encode(errors="ignore")
+            if prose and segment is None and words.may_hold_chinese(data):
+                segment = words.needs_segmenting(block)
             if wrapped and segment:
-                block = words.rejoin_chinese(block)
-            yield block, self._table(segment is not False), 2 if wrapped else 1
+                data = words.rejoin_chinese(block).encode(errors="ignore")
+            yield data, self._table(segment is not False), 2 if wrapped else 1
 
     def _table(self, segment: bool) -> PieceTable:
         if segment not in self._tables:
-            self._tables[segment] = PieceTable(partial(_spell, self._tokenizer, self._ids, segment))
+            tokenizer, rules = self._tokenizer, byte_rules()
+            if tokenizer.kind == "words":
+                rules = byte_rules(not tokenizer.keep_case, words.INERT, words.INERT_AT_END)
+            spell = partial(_spell, tokenizer, self._ids, segment)
+            self._tables[segment] = PieceTable(spell, rules)
         return self._tables[segment]
 
     def _write(self, ids: np.ndarray) -> None:

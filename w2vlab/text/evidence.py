@@ -9,12 +9,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.errors import InputError, did_you_mean
+from w2vlab.errors import InputError, did_you_mean, require_count
 from w2vlab.text.corpus import Corpus
 from w2vlab.text.store import SENTENCE_END
 
@@ -44,7 +43,9 @@ class Snippet:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`contexts` has the columns context, weight, first_count, second_count, first_lift and
+    """What `why_close` found in the text.
+
+    `contexts` has the columns context, weight, first_count, second_count, first_lift and
     second_lift. A lift is how many times more often than by chance the context is near that word.
     """
 
@@ -82,8 +83,7 @@ def why_close(
     import pandas as pd
 
     for name, value in {"window": window, "min_count": min_count, "topn": topn}.items():
-        if not isinstance(value, Integral) or value < 1:
-            raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        require_count(name, value)
     corpus = Corpus.of(corpus)
     one, other = _word_id(corpus, first), _word_id(corpus, second)
     if one == other:

@@ -4,18 +4,27 @@ import hashlib
 import itertools
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from w2vlab import disk
 from w2vlab.errors import InputError
-from w2vlab.text import columns, decoding, records, tables
+from w2vlab.text import columns, decoding, records, tables, unpacking
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip"}
 _MARKUP = {".rtf", ".html", ".htm", ".xml"}
 _HASHED_BYTES = 1 << 16
 
 AddText = Callable[[Iterator[str]], None]
+Progress = Callable[[float], None]  # takes the fraction done
+
+
+class _Document(NamedTuple):
+    stream: BinaryIO  # unpacked
+    name: str
+    alone: bool  # whether it is the only one
+    stored_bytes_read: Callable[[], int]  # of its file and all those before
 
 
 def list_files(path: Path) -> list[Path]:
@@ -35,8 +44,8 @@ def list_files(path: Path) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not decoding.is_clutter(name))
-        files += [Path(parent, name) for name in names if not decoding.is_clutter(name)]
+        folders[:] = sorted(name for name in folders if not unpacking.is_clutter(name))
+        files += [Path(parent, name) for name in names if not unpacking.is_clutter(name)]
     files = sorted((file for file in files if file.is_file()), key=Path.as_posix)
     if not files:
         raise InputError(f"The folder {path.name} is empty. Put text files in it.")
@@ -50,7 +59,7 @@ def signature(files: list[Path]) -> list[Any]:
         status = file.stat()
         marks.append([str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
     # A small file can be rewritten within one tick of its disk's clock.
-    with decoding.open_stored(files[0]) as first:
+    with unpacking.open_stored(files[0]) as first:
         return [marks, hashlib.sha256(first.read(_HASHED_BYTES)).hexdigest()]
 
 
@@ -62,31 +71,31 @@ class FileReader:
     ) -> None:
         self._root, self._files, self._column, self._encoding = root, files, column, encoding
         self._columns: set[str] = set()
-        self._fraction_read: Callable[[], float] = float
 
     def check_size(self, max_bytes: int) -> None:
         """Refuse more than so many bytes. Only unpacking is far quicker than encoding."""
         size = 0
-        for stream, _, _ in self._documents():
-            while block := stream.read(1 << 20):
+        for document in self._documents():
+            while block := document.stream.read(1 << 20):
                 size += len(block)
                 if size > max_bytes:
-                    raise decoding.TooLargeError(self._root.name, max_bytes)
+                    raise unpacking.TooLargeError(self._root.name, max_bytes)
 
-    def read(self, add_text: AddText, progress: Callable[[float], None]) -> dict[str, Any]:
+    def read(self, add_text: AddText, progress: Progress) -> dict[str, Any]:
         """Hand each document to `add_text` in blocks. Returns the facts that a corpus keeps."""
+        stored_bytes = sum(file.stat().st_size for file in self._files) or 1
 
-        def reporting(text: decoding.TextStream) -> Iterator[str]:
+        def reporting(text: decoding.TextStream, bytes_read: Callable[[], int]) -> Iterator[str]:
             for block in text:
-                progress(self._fraction_read())
+                progress(bytes_read() / stored_bytes)
                 yield block
 
         encodings, skipped, text_bytes = set(), [], 0
-        for stream, name, alone in self._documents():
+        for stream, name, alone, bytes_read in self._documents():
             text = decoding.TextStream(stream, name, self._encoding)
             try:
-                add_text(self._prose(reporting(text), name, alone))
-            except decoding.NoTextError:
+                add_text(self._prose(reporting(text, bytes_read), name, alone))
+            except unpacking.NoTextError:
                 if alone:
                     raise
                 skipped.append(name)
@@ -107,26 +116,26 @@ class FileReader:
             "text_bytes": text_bytes,
         }
 
-    def _documents(self) -> Iterator[tuple[BinaryIO, str, bool]]:
-        """Each document's unpacked bytes, its name, and whether it is the only one."""
-        ends = list(itertools.accumulate(file.stat().st_size for file in self._files))
-        for path, start in zip(self._files, [0, *ends], strict=False):
+    def _documents(self) -> Iterator[_Document]:
+        before = 0
+        for path in self._files:
             alone = path == self._root
             name = path.name if alone else path.relative_to(self._root).as_posix()
-            with decoding.open_stored(path) as stored:
-                self._fraction_read = lambda: (start + stored.tell()) / (ends[-1] or 1)  # noqa: B023
-                if zipped := decoding.zip_members(stored, name):
+            with unpacking.open_stored(path) as stored:
+                bytes_read = partial(_position, stored, before)
+                if zipped := unpacking.zip_members(stored, name):
                     archive, members = zipped
                     for member in members:
                         label = f"{name}/{member}"
                         with (
-                            decoding.open_member(archive, member, label) as file,
-                            decoding.unpacked(file, label) as stream,
+                            unpacking.open_member(archive, member, label) as file,
+                            unpacking.unpacked(file, label) as stream,
                         ):
-                            yield stream, label, alone and len(members) == 1
+                            yield _Document(stream, label, alone and len(members) == 1, bytes_read)
                 else:
-                    with decoding.unpacked(stored, name) as stream:
-                        yield stream, name, alone
+                    with unpacking.unpacked(stored, name) as stream:
+                        yield _Document(stream, name, alone, bytes_read)
+            before += path.stat().st_size
 
     def _prose(self, blocks: Iterator[str], name: str, alone: bool) -> Iterator[str]:
         """Plain text as it is, and a table's text cells as paragraphs."""
@@ -152,6 +161,10 @@ class FileReader:
 def as_paragraph(text: str) -> str:
     """A string or a cell, ended so that its last sentence never runs into the next one's first."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "") + "\n\n"
+
+
+def _position(file: BinaryIO, before: int) -> int:
+    return before + file.tell()
 
 
 def _format_suffix(name: str) -> str:

@@ -14,19 +14,41 @@ from numba import types
 from numba.extending import intrinsic
 
 from w2vlab.compiled import inlined, kernel
+from w2vlab.compiled.simd import prefetch
 from w2vlab.text.store import SENTENCE_END
 
 MAX_BLOCK = 1 << 20  # characters
+PIECE_END = -3
 _SLOT_BITS = 21
 _MAX_PIECES = 3 << (_SLOT_BITS - 2)
 _SPELLING_BYTES = 32 << 20
-_SPACE, _NEWLINE = 32, 10
+_BYTES_IN_SLOT = 12  # few pieces are longer, so a look-up rarely needs a second cache line
+_LONGEST_IN_SLOT = (1 << (32 - _SLOT_BITS)) - 1
+_SLOTS_AHEAD = 16
+_PADDING = b" " * 24  # ends the last piece, and lets the kernels read past any piece
+_SPACE, _NEWLINE, _DROPPED = 32, 10, 0
 _LINE_BREAK = 0  # the number of the piece that stands for a line's end
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-PIECE_END = -3
 
 # From new pieces, each followed by a space, to their word ids, each piece's followed by PIECE_END.
 Speller = Callable[[str], np.ndarray]
+
+
+class ByteRules(NamedTuple):
+    """Capitals and punctuation that are settled here make no new pieces for Python to tokenise."""
+
+    read_as: np.ndarray  # for each of the 256 bytes
+    dropped_at_end: np.ndarray  # of a piece
+
+
+def byte_rules(lower: bool = False, dropped: str = "", dropped_at_end: str = "") -> ByteRules:
+    """Rules under which control characters and the dropped ASCII marks part pieces."""
+    every = bytes(range(256))
+    read_as = np.array(list(every.lower() if lower else every), np.uint8)
+    read_as[:_SPACE] = _SPACE
+    read_as[_NEWLINE] = _NEWLINE
+    read_as[list(dropped.encode())] = _DROPPED
+    return ByteRules(read_as, np.array(list(dropped_at_end.encode()), np.uint8))
 
 
 class Numbered(NamedTuple):
@@ -44,31 +66,33 @@ class PieceTable:
     spells out the one before.
     """
 
-    def __init__(self, spell: Speller) -> None:
-        # A slot holds a piece's first 8 bytes, then its length and number in one integer.
+    def __init__(self, spell: Speller, rules: ByteRules) -> None:
+        self._rules = rules
+        # A slot holds a piece's first 12 bytes, its length and its number.
         self._slots = np.zeros((1 << _SLOT_BITS, 2), np.uint64)
         self._spellings = np.empty(_SPELLING_BYTES, np.uint8)
         self._offsets = np.zeros(_MAX_PIECES + 1, np.uint32)
         self._known = _LINE_BREAK + 1
 
         self._spell = spell
-        self._word_ids = array("i", [SENTENCE_END])
+        self._word_ids = array("i", [SENTENCE_END, PIECE_END])
         self._starts = np.zeros(_MAX_PIECES + 1, np.uint32)
         self._starts[_LINE_BREAK + 1] = 1
 
-    def number(self, text: str, newlines_to_break: int) -> Numbered:
-        """Number up to MAX_BLOCK characters. So many newlines in a row end a sentence."""
-        # The padding ends the last piece, and lets the kernel read 8 bytes from anywhere.
-        data = np.frombuffer(text.encode(errors="ignore") + b" " * 8, np.uint8)
+    def number(self, text: bytes, newlines_to_break: int) -> Numbered:
+        """Number the UTF-8 of up to MAX_BLOCK characters. So many newlines end a sentence."""
         if (
-            self._known + len(text) // 2 + 1 > _MAX_PIECES
-            or self._offsets[self._known] + len(data) + 8 > _SPELLING_BYTES
+            self._known + min(len(text), MAX_BLOCK) // 2 + 1 > _MAX_PIECES
+            or self._offsets[self._known] + len(text) + len(_PADDING) > _SPELLING_BYTES
         ):
             self._slots[:] = 0
             self._known = _LINE_BREAK + 1
         first_new = self._known
         pieces, self._known = _number_pieces(
-            data, newlines_to_break, self._slots, self._spellings, self._offsets, first_new
+            np.frombuffer(text + _PADDING, np.uint8),
+            self._rules,
+            newlines_to_break,
+            *(self._slots, self._spellings, self._offsets, first_new),
         )
         new = self._spellings[self._offsets[first_new] : self._offsets[self._known]]
         return Numbered(pieces, first_new, new.tobytes().decode())
@@ -81,6 +105,7 @@ class PieceTable:
             kept = self._starts[block.first_new]
             del self._word_ids[kept:]  # those of forgotten pieces
             self._word_ids.frombytes(ids[ids != PIECE_END].tobytes())
+            self._word_ids.append(PIECE_END)  # for the kernel to read where a piece has no word
             following = self._starts[block.first_new + 1 :]
             following[: len(ends)] = kept + ends - np.arange(len(ends))
         return _spell_out(block.pieces, self._starts, np.frombuffer(self._word_ids, np.int32))
@@ -100,28 +125,80 @@ def _load8(typing_context: Any, data: Any, position: Any) -> Any:
 
 @inlined
 def _leading_bytes(data: np.ndarray, position: int, length: int) -> np.uint64:
-    """The next `length` bytes, or the next 8 if there are more."""
-    surplus = np.uint64(64 - 8 * min(length, 8))
-    return _load8(data, position) << surplus >> surplus
+    """The next `length` bytes, but no more than 8."""
+    half_bits = np.uint64(4 * min(max(length, 0), 8))  # a shift by all 64 is undefined
+    return _load8(data, position) & ~(~np.uint64(0) << half_bits << half_bits)
+
+
+@inlined
+def _respelled(written: np.ndarray, rules: ByteRules) -> np.ndarray:
+    """The bytes as they are read. Simple passes take a quarter of the time of one that does all."""
+    data, read_as = np.empty_like(written), rules.read_as
+    for position in range(len(data)):
+        data[position] = read_as[written[position]]
+    for mark in rules.dropped_at_end:
+        for position in range(len(data) - 1):
+            is_dropped = (data[position] == mark) & (data[position + 1] <= _SPACE)
+            data[position] = _DROPPED if is_dropped else data[position]
+    return data
 
 
 @inlined
 def _edges(data: np.ndarray) -> np.ndarray:
     """Where pieces start and stop, in turn. It has no branch for the processor to guess."""
-    edges = np.empty(len(data) + 1, np.int32)
-    count = np.uint64(0)
-    was_inside = False
+    edges = np.empty(len(data), np.uint32)
+    count = was_inside = np.uint64(0)
     for position in range(len(data)):
-        inside = data[position] > _SPACE
         edges[count] = position
-        count += np.uint64(inside != was_inside)
+        inside = np.uint64(data[position] > _SPACE)
+        count += inside ^ was_inside
         was_inside = inside
     return edges[:count]
 
 
+@inlined
+def _key(data: np.ndarray, start: int, length: int) -> tuple[np.uint64, np.uint64]:
+    """A piece as its slot holds it, but for the number in the lowest bits."""
+    rest = _leading_bytes(data, start + 8, min(length, _BYTES_IN_SLOT) - 8) << np.uint64(32)
+    size = np.uint64(min(length, _LONGEST_IN_SLOT) << _SLOT_BITS)
+    return _leading_bytes(data, start, length), rest | size
+
+
+@inlined
+def _home_slots(data: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Each piece's hash. Knowing them early lets their slots be fetched before they are needed."""
+    homes = np.zeros(len(edges) // 2 + _SLOTS_AHEAD, np.uint32)
+    for piece in range(len(edges) // 2):
+        start = np.int64(edges[2 * piece])
+        length = edges[2 * piece + 1] - start
+        head, rest = _key(data, start, length)
+        mixed = _mix(head * _MIXER, rest)
+        for done in range(_BYTES_IN_SLOT, length, 8):
+            mixed = _mix(mixed, _leading_bytes(data, start + done, length - done))
+        homes[piece] = mixed >> np.uint64(64 - _SLOT_BITS)
+    return homes
+
+
+@inlined
+def _mix(mixed: np.uint64, more: np.uint64) -> np.uint64:
+    return (mixed ^ mixed >> np.uint64(32) ^ more) * _MIXER
+
+
+@inlined
+def _ends_sentence(data: np.ndarray, start: int, stop: int, newlines_to_break: int) -> bool:
+    """Whether a gap has so many newlines with only white space between them."""
+    newlines = most = 0
+    for position in range(start, stop):
+        byte = data[np.uint64(position)]
+        newlines = (newlines + (byte == _NEWLINE)) * (byte != _DROPPED)
+        most = max(most, newlines)
+    return most >= newlines_to_break
+
+
 @kernel
 def _number_pieces(
-    data: np.ndarray,
+    written: np.ndarray,
+    rules: ByteRules,
     newlines_to_break: int,
     slots: np.ndarray,
     spellings: np.ndarray,
@@ -129,63 +206,60 @@ def _number_pieces(
     known: int,
 ) -> tuple[np.ndarray, int]:
     """Each piece's number, from an open-addressing hash table. New pieces join `spellings`."""
+    data = _respelled(written, rules)
     edges = _edges(data)
+    homes, low_bits = _home_slots(data, edges), np.uint64((1 << _SLOT_BITS) - 1)
     pieces = np.empty(len(edges) + 1, np.uint32)
     count = stop = 0
-    for edge in range(0, len(edges) + 1, 2):
-        start = edges[edge] if edge < len(edges) else len(data)
-        newlines = 0
-        for position in range(stop, start):
-            newlines += data[position] == _NEWLINE
+    for piece in range(len(edges) // 2):
+        prefetch(slots, 2 * homes[piece + _SLOTS_AHEAD], False)
+        start = np.int64(edges[2 * piece])
         pieces[count] = _LINE_BREAK
-        count += newlines >= newlines_to_break
-        if edge == len(edges):
-            break
-        stop = edges[edge + 1]
-        length = stop - start
-
-        head = _leading_bytes(data, start, length)
-        mixed = head * _MIXER
-        for done in range(8, length, 8):
-            mixed ^= mixed >> np.uint64(32)
-            mixed = (mixed ^ _leading_bytes(data, start + done, length - done)) * _MIXER
-        slot = mixed >> np.uint64(64 - _SLOT_BITS)
+        count += _ends_sentence(data, stop, start, newlines_to_break)
+        stop = np.int64(edges[2 * piece + 1])
+        length, slot = stop - start, np.uint64(homes[piece])
+        head, rest = _key(data, start, length)
         while True:
-            entry = types.int64(slots[slot, 1])
-            number = entry & 0xFFFFFFFF
-            if slots[slot, 0] == head and entry >> 32 == length:
-                same = True
-                for done in range(8, length, 8):
-                    stored = _leading_bytes(spellings, offsets[number] + done, length - done)
-                    same &= stored == _leading_bytes(data, start + done, length - done)
-                if same:
+            number = np.int64(slots[slot, 1] & low_bits)
+            if slots[slot, 0] == head and slots[slot, 1] & ~low_bits == rest:
+                if length <= _BYTES_IN_SLOT:
                     break
-            elif entry == 0:
-                number = known
-                known += 1
-                slots[slot, 0] = head
-                slots[slot, 1] = length << 32 | number
+                if offsets[number + 1] - offsets[number] == length + 1:
+                    same = True
+                    for done in range(_BYTES_IN_SLOT, length, 8):
+                        stored = _leading_bytes(spellings, offsets[number] + done, length - done)
+                        same &= stored == _leading_bytes(data, start + done, length - done)
+                    if same:
+                        break
+            elif number == 0:
+                number, known = known, known + 1
+                slots[slot, 0], slots[slot, 1] = head, rest | np.uint64(number)
                 for done in range(length):
                     spellings[offsets[number] + done] = data[start + done]
                 spellings[offsets[number] + length] = _SPACE
                 offsets[known] = offsets[number] + length + 1
                 break
-            slot = (slot + np.uint64(1)) & np.uint64((1 << _SLOT_BITS) - 1)
+            slot = (slot + np.uint64(1)) & low_bits
         pieces[count] = number
         count += 1
+    pieces[count] = _LINE_BREAK
+    count += _ends_sentence(data, stop, len(data), newlines_to_break)
     return pieces[:count], known
 
 
 @kernel
 def _spell_out(pieces: np.ndarray, starts: np.ndarray, word_ids: np.ndarray) -> np.ndarray:
     """Replace each piece by its word ids."""
-    total = 0
+    one = np.uint64(1)
+    total = count = np.uint64(0)
     for piece in pieces:
-        total += starts[piece + 1] - starts[piece]
-    ids = np.empty(total, np.int32)
-    count = 0
+        total += starts[piece + one] - starts[piece]
+    ids = np.empty(total + one, np.int32)
     for piece in pieces:
-        for position in range(starts[piece], starts[piece + 1]):
-            ids[count] = word_ids[position]
-            count += 1
-    return ids
+        start, stop = np.uint64(starts[piece]), np.uint64(starts[piece + one])
+        ids[count] = word_ids[start]  # Most pieces are one word, and need no loop.
+        if stop > start + one:
+            for position in range(start + one, stop):
+                ids[count + position - start] = word_ids[position]
+        count += stop - start
+    return ids[:count]

@@ -8,7 +8,7 @@ from typing import Any
 
 from w2vlab.errors import InputError
 from w2vlab.text import columns
-from w2vlab.text.decoding import NoTextError
+from w2vlab.text.unpacking import NoTextError
 
 SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 1 << 22

@@ -37,6 +37,7 @@ def digest_of(value: Any) -> str:
 
 
 def is_encoded(folder: Path) -> bool:
+    """Whether this is meant as an encoded corpus, whole or not, rather than as text."""
     return (folder / MANIFEST).is_file() and (folder / IDS).is_file()
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from w2vlab.errors import InputError
 from w2vlab.text import columns
-from w2vlab.text.decoding import NoTextError
+from w2vlab.text.unpacking import NoTextError
 
 SUFFIXES = {".csv", ".tsv", ".tab"}
 _DELIMITERS = "\t,;|"

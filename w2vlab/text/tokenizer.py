@@ -1,12 +1,14 @@
 """How text was cut into words: what a corpus and a model remember, and apply to queries."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from typing import Any
 
 from w2vlab.errors import InputError, did_you_mean
+
+SplitFunction = Callable[[str], Iterable[str]]  # a user's own, from a line to its tokens
 
 KINDS = ("words", "whitespace", "custom")
 _MAX_PHRASE_PASSES = 5

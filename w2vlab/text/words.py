@@ -12,6 +12,8 @@ import regex
 # Marks among the tokens. No piece of text holds a control character.
 BREAK = "\0sentence"
 GAP = "\0piece"
+# ASCII that no rule below tells from a space: anywhere, and at the end of a piece.
+INERT, INERT_AT_END = '"#$%&()*+-/;<=>@[\\]{|}~', ",:"
 
 _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _RUN = rf"{_LETTER}[[\p{{L}}\p{{M}}\p{{N}}]--\p{{Han}}]*+"
@@ -40,6 +42,7 @@ _MARKS = {" ": GAP} | dict.fromkeys(_STOPS + ".．", BREAK)
 _TAG = regex.compile(
     r"</?(?:br|p|b|i|u|em|strong|a|span|div|ul|ol|li)(?: [a-z]+=[^<>\n]{0,500})? ?/?>", regex.I
 )
+_TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[@-~]|\(B)")
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,7}|#x[0-9a-fA-F]{2,6});")
 _SENTENCE_END = regex.compile(rf"[{_STOPS}]|\.(?!\w)")
 _LINE_ENDS_SENTENCE = regex.compile(rf"[.{_STOPS}][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'_*]*$")
@@ -51,22 +54,19 @@ _SAMPLE = 100_000
 
 def split_pieces(text: str, segment: bool) -> Iterator[str]:
     """The words of a folded text, with BREAK where a sentence ends and GAP for each space."""
-    if segment and _may_hold_chinese(text):
-        text = _HAN_RUN.sub(_segmented, text)
-    tokens = (_TOKEN if segment else _SEGMENTED_TOKEN).findall(text)
-    return map(_MARKS.get, tokens, tokens)
+    found = (_TOKEN if segment else _SEGMENTED_TOKEN).findall(text)
+    tokens = map(_MARKS.get, found, found)
+    if not (segment and may_hold_chinese(text.encode(errors="ignore"))):
+        return tokens
+    from rjieba import cut  # loading its dictionary takes a moment
+
+    han = {first for first in {token[0] for token in found} if _HAN_RUN.match(first)}
+    return itertools.chain.from_iterable(cut(t) if t[0] in han else (t,) for t in tokens)
 
 
-def _segmented(run: regex.Match[str]) -> str:
-    import rjieba  # loading its dictionary takes a moment
-
-    return "/".join(rjieba.cut(run[0]))
-
-
-def _may_hold_chinese(text: str) -> bool:
-    """Far quicker than a search: common Han characters start with one of six bytes in UTF-8."""
-    data = b"" if text.isascii() else text.encode(errors="ignore")
-    return any(first in data for first in range(0xE4, 0xEA))
+def may_hold_chinese(utf8: bytes) -> bool:
+    """Far quicker than a search: common Han characters start with one of six bytes."""
+    return any(first in utf8 for first in range(0xE4, 0xEA))
 
 
 def split_words(text: str) -> list[str]:
@@ -75,7 +75,9 @@ def split_words(text: str) -> list[str]:
 
 
 def without_formatting(text: str) -> str:
-    """Drop tags such as <br /> and spell out entities such as &amp;, lest they count as words."""
+    """Drop <br /> and colour codes, and spell out &amp;, lest such things count as words."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
     if "<" in text:
         text = _TAG.sub(" ", text)
     if "&" in text:
@@ -85,7 +87,7 @@ def without_formatting(text: str) -> str:
 
 def needs_segmenting(text: str) -> bool | None:
     """Whether this text's Chinese lacks spaces between its words. None if it has no Chinese."""
-    first = _HAN_RUN.search(text) if _may_hold_chinese(text) else None
+    first = _HAN_RUN.search(text)
     if first is None:
         return None
     sample = text[first.start() : first.start() + _SAMPLE]

@@ -13,7 +13,8 @@ from w2vlab.embedding.files.binary_rows import read_binary_rows
 from w2vlab.embedding.files.table import Table
 from w2vlab.embedding.files.text_rows import is_numeric, read_text_rows, size_without_header
 from w2vlab.errors import InputError
-from w2vlab.text.decoding import TextStream, open_binary
+from w2vlab.text.decoding import TextStream
+from w2vlab.text.unpacking import open_binary
 
 _BLOCK_BYTES = 1 << 19
 _SAMPLE_BYTES = 1 << 22
