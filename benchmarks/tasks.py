@@ -20,6 +20,7 @@ from benchmarks.measure import Inputs, Row, peak_memory, timed
 from w2vlab import Analogies, Corpus, Vectors, datasets, evaluate, finetune
 
 _REPEATS = 3
+_SLOW_REPEATS = 2  # of what takes seconds
 _TEXT_FILE_WORDS = 20_000
 _LITERAL_STEPS = 100
 _QUERIES = 200
@@ -39,7 +40,7 @@ def _encoding(inputs: Inputs) -> Iterator[Row]:
     from gensim.utils import simple_preprocess
 
     def count_file(path: Path) -> float:
-        return timed(lambda: Word2Vec().scan_vocab(corpus_file=str(path)), _REPEATS)
+        return timed(lambda: Word2Vec().scan_vocab(corpus_file=str(path)), _SLOW_REPEATS)
 
     def count_split(path: Path, split: Callable[[str], list[str]]) -> None:
         with xopen(path, encoding="utf-8", errors="replace") as file:

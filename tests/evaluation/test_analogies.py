@@ -126,3 +126,8 @@ def test_any_text_gives_questions_or_a_message(text):
         assert "the text" in str(error)
     else:
         assert all(len(question) == 4 and all(question) for question in analogies)
+
+
+def test_colour_codes_and_nuls_are_no_part_of_a_word():
+    analogies = Analogies.from_text("\x1b[32mman woman king\0 queen\x1b[0m")
+    assert analogies.questions == (("man", "woman", "king", "queen"),)

@@ -1,6 +1,5 @@
 """A set of analogy questions: "a is to b as c is to d" (Eq. 8), in categories and groups."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -14,6 +13,7 @@ from w2vlab.disk import PathLike, replacing
 from w2vlab.errors import InputError, did_you_mean
 from w2vlab.evaluation import analogy_text
 from w2vlab.evaluation.analogy_text import NO_CATEGORY, Question
+from w2vlab.evaluation.rows import tidied
 from w2vlab.text.decoding import read_text
 from w2vlab.wording import counted
 
@@ -124,7 +124,7 @@ AnalogySource = Analogies | PathLike | Iterable[Sequence[str]]
 
 
 def _one_line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.replace("\ufeff", "").split()))
+    return " ".join(tidied(text).split())
 
 
 def _numbered(questions: Iterable[Sequence[str]]) -> tuple[tuple[str, ...], np.ndarray]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from w2vlab.errors import InputError
+from w2vlab.text.decoding import without_terminal_codes
 
 _DELIMITERS = ";,|"
 _QUOTED = re.compile(r'"[^"]*"')
@@ -53,8 +54,9 @@ class Row(NamedTuple):
 
 
 def tidied(text: str) -> str:
-    """A text with composed accents, no BOM, and a newline at the end of each line."""
-    text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
+    """A text with composed accents, a newline after each line, and no BOM, NUL or colour code."""
+    text = without_terminal_codes(text.replace("\ufeff", "").replace("\0", ""))
+    text = unicodedata.normalize("NFC", text)
     return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
 
 

@@ -19,7 +19,7 @@ _OTHER_SCRIPTS = (
     *("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"),
 )
 _UNKNOWN_DATA = "application/octet-stream"
-_TERMINAL_ESCAPE = re.compile(rb"\x1b(?:\(B\x1b)?\[")
+_TERMINAL_CODE = r"\x1b(?:\(B\x1b)?\[[0-?]*[@-~]"
 _LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{128})[\t-\r -~]+([\t-\r -~]{128})")
 
 
@@ -57,7 +57,7 @@ class TextStream:
         import chardet
 
         # Colour codes would pass for binary data, and long stretches of ASCII drown the evidence.
-        sample = _LONG_ASCII.sub(rb"\1\2", _TERMINAL_ESCAPE.sub(b"  ", block))
+        sample = _LONG_ASCII.sub(rb"\1\2", re.sub(_TERMINAL_CODE.encode(), _as_spaces, block))
         found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_candidates(sample))
         kind = found["mime_type"] or _UNKNOWN_DATA
         if found["encoding"] is None and not (self._given and kind == _UNKNOWN_DATA):
@@ -91,6 +91,15 @@ class TextStream:
             f"{self._name} is not valid {self.encoding}{near}. It may be cut off, or mix "
             "encodings. Save it again as UTF-8, or name its encoding with the `encoding` option."
         )
+
+
+def without_terminal_codes(text: str) -> str:
+    """Drop the codes for colours, which text keeps when it is captured from a terminal."""
+    return re.sub(_TERMINAL_CODE, "", text) if "\x1b" in text else text
+
+
+def _as_spaces(found: re.Match[bytes]) -> bytes:
+    return b" " * len(found[0])  # as many, to keep UTF-16 in step
 
 
 def _candidates(sample: bytes) -> tuple[str, ...]:

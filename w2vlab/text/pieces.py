@@ -210,7 +210,7 @@ def _number_pieces(
     edges = _edges(data)
     homes, low_bits = _home_slots(data, edges), np.uint64((1 << _SLOT_BITS) - 1)
     pieces = np.empty(len(edges) + 1, np.uint32)
-    count = stop = 0
+    count, stop = 0, np.int64(0)
     for piece in range(len(edges) // 2):
         prefetch(slots, 2 * homes[piece + _SLOTS_AHEAD], False)
         start = np.int64(edges[2 * piece])
@@ -232,7 +232,7 @@ def _number_pieces(
                     if same:
                         break
             elif number == 0:
-                number, known = known, known + 1
+                number, known = np.int64(known), known + 1
                 slots[slot, 0], slots[slot, 1] = head, rest | np.uint64(number)
                 for done in range(length):
                     spellings[offsets[number] + done] = data[start + done]

@@ -6,8 +6,11 @@ No rule looks across white space, so the verdict on a piece of text can be reuse
 import html
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import regex
+
+from w2vlab.text.decoding import without_terminal_codes
 
 # Marks among the tokens. No piece of text holds a control character.
 BREAK = "\0sentence"
@@ -42,7 +45,6 @@ _MARKS = {" ": GAP} | dict.fromkeys(_STOPS + ".．", BREAK)
 _TAG = regex.compile(
     r"</?(?:br|p|b|i|u|em|strong|a|span|div|ul|ol|li)(?: [a-z]+=[^<>\n]{0,500})? ?/?>", regex.I
 )
-_TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[@-~]|\(B)")
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,7}|#x[0-9a-fA-F]{2,6});")
 _SENTENCE_END = regex.compile(rf"[{_STOPS}]|\.(?!\w)")
 _LINE_ENDS_SENTENCE = regex.compile(rf"[.{_STOPS}][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'_*]*$")
@@ -55,7 +57,7 @@ _SAMPLE = 100_000
 def split_pieces(text: str, segment: bool) -> Iterator[str]:
     """The words of a folded text, with BREAK where a sentence ends and GAP for each space."""
     found = (_TOKEN if segment else _SEGMENTED_TOKEN).findall(text)
-    tokens = map(_MARKS.get, found, found)
+    tokens: Iterator[Any] = map(_MARKS.get, found, found)
     if not (segment and may_hold_chinese(text.encode(errors="ignore"))):
         return tokens
     from rjieba import cut  # loading its dictionary takes a moment
@@ -76,8 +78,7 @@ def split_words(text: str) -> list[str]:
 
 def without_formatting(text: str) -> str:
     """Drop <br /> and colour codes, and spell out &amp;, lest such things count as words."""
-    if "\x1b" in text:
-        text = _TERMINAL_CODE.sub("", text)
+    text = without_terminal_codes(text)
     if "<" in text:
         text = _TAG.sub(" ", text)
     if "&" in text:
