@@ -8,8 +8,19 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from w2vlab.plots.style import GREY, percent_ticks, styled, whole_x_ticks
+from w2vlab.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    padded,
+    percent_ticks,
+    styled,
+    whole_x_ticks,
+)
 
+# The lines of a fine-tuning: how their columns begin, their labels and their colours.
+TUNING_LINES = ("trained_", "Trained", BLUE), ("held_out_", "Held out", ORANGE), ("", "All", GREEN)
 _MOST_MARKERS = 40
 
 
@@ -76,9 +87,8 @@ def epoch_curves(
         )
         for dashed in (False, True)
     ]
-    values, last = columns[quantity], max([epochs, *(row[0] for row in rows)])
-    low, high = (values.min(), values.max()) if rows else (0, 1)
-    margin = 0.06 * ((high - low) or high or 1)
+    values = columns[quantity] if rows else np.array([0, 1])
+    high, last = values.max(), max([epochs, *(row[0] for row in rows)])
     return styled(
         hv.Overlay([*paths, markers]),
         height,
@@ -86,7 +96,7 @@ def epoch_curves(
         xlabel="Epoch",
         ylabel="",
         xlim=(-0.03 * last, 1.03 * last),
-        ylim=(low - margin, high + margin) if is_loss else (-0.02 * high, max(1.06 * high, 0.02)),
+        ylim=padded(values) if is_loss else (-0.02 * high, max(1.06 * high, 0.02)),
         show_legend=False,
         hooks=[whole_x_ticks],
         **({} if is_loss else {"yformatter": percent_ticks()}),

@@ -4,7 +4,7 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from w2vlab.plots.style import BLUE, GREY, ORANGE, styled
+from w2vlab.plots.style import BLUE, GREY, NO_AXES, ORANGE, styled
 
 SMALLEST_ANGLE = 0.001
 _MOST_LABELS = 30
@@ -75,8 +75,7 @@ def arrow_map(arrows: pd.DataFrame, selected: str | None = None, height: int = 4
         ).opts(text_color="color", text_font_size="13px"),
     ]
     (left, bottom), (right, top) = low - 0.1 * span, low + 1.1 * span
-    frame = {"xaxis": None, "yaxis": None, "show_grid": False, "show_legend": False}
-    return styled(hv.Overlay(parts), height, xlim=(left, right), ylim=(bottom, top), **frame)
+    return styled(hv.Overlay(parts), height, xlim=(left, right), ylim=(bottom, top), **NO_AXES)
 
 
 def nearest_word(arrows: pd.DataFrame, x: float, y: float) -> str:

@@ -16,7 +16,7 @@ from w2vlab.evaluation import Tuning, TuningSettings, verdict
 from w2vlab.evaluation.trail import Trail
 from w2vlab.evaluation.tuning import MOVED_DEGREES
 from w2vlab.model import Word2Vec
-from w2vlab.plots.curves import Line, epoch_curves
+from w2vlab.plots.curves import TUNING_LINES, Line, epoch_curves
 from w2vlab.plots.document import Document
 from w2vlab.plots.explore import map_plot, rank_curves, trail_map
 from w2vlab.plots.movement import angle_histogram, arrow_map
@@ -33,9 +33,8 @@ from w2vlab.training import Settings
 _MOST_MOVED, _MOST_ARROWS, _MOST_CATEGORIES = 25, 300, 200
 _SHARES = dict.fromkeys(["accuracy", "semantic", "syntactic", "before", "after"], ".1%")
 _COLORS = {BLUE: "blue", GREEN: "green", ORANGE: "orange"}
-Curves = Mapping[
-    str, Sequence[tuple[str, str, str]]
-]  # By title: each line's label, column, colour.
+# By title: each line's label, column and colour.
+Curves = Mapping[str, Sequence[tuple[str, str, str]]]
 _TRAINING_CURVES: Curves = {
     "Loss": [("training", "loss", BLUE), ("held out", "held_out_loss", ORANGE)],
     "Accuracy": [
@@ -45,11 +44,7 @@ _TRAINING_CURVES: Curves = {
     ],
 }
 _TUNING_CURVES: Curves = {
-    name.capitalize(): [
-        ("all questions", name, GREEN),
-        ("trained", f"trained_{name}", BLUE),
-        ("held out", f"held_out_{name}", ORANGE),
-    ]
+    name.capitalize(): [(label.lower(), part + name, hue) for part, label, hue in TUNING_LINES]
     for name in ("loss", "accuracy")
 }
 

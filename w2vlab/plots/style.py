@@ -4,12 +4,24 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the backend, without touching a notebook's output.
+import numpy as np
+from bokeh.models import NumeralTickFormatter
 
 hv.Store.set_current_backend("bokeh")
 
 BLUE, ORANGE, GREEN, RED, PURPLE = "#3b7ddd", "#e8801a", "#1fa67a", "#e0526b", "#9670db"
 GREY = "#868e9a"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, "#1ba8c4", "#b59a12", "#c76fb1")
+NO_AXES = {"xaxis": None, "yaxis": None, "show_grid": False, "show_legend": False}
+TITLES = {
+    "loss": "Loss",
+    "held_out_loss": "Held-out loss",
+    "accuracy": "Accuracy, all questions",
+    "semantic": "Semantic accuracy",
+    "syntactic": "Syntactic accuracy",
+    "average": "Average of the two groups",
+    "seconds": "Seconds of training",
+}
 
 
 def color(position: int) -> str:
@@ -36,10 +48,15 @@ def styled(plot: Any, height: int = 260, **options: Any) -> Any:
     return plot.opts(**shared | options)
 
 
+def padded(values: Any, share: float = 0.06) -> tuple[float, float]:
+    """Limits for an axis, with a share of the values' range to spare at each end."""
+    low, high = float(np.min(values)), float(np.max(values))
+    margin = share * (high - low or abs(high) or 1)
+    return low - margin, high + margin
+
+
 def percent_ticks() -> Any:
     """A formatter for an axis of fractions. Each plot needs its own."""
-    from bokeh.models import NumeralTickFormatter
-
     return NumeralTickFormatter(format="0.[0]%")
 
 

@@ -7,20 +7,11 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from w2vlab.plots.style import color, percent_ticks, styled
+from w2vlab.plots.style import TITLES, color, padded, percent_ticks, styled
 from w2vlab.runs.labels import SYMBOLS
 from w2vlab.runs.sweep import mean_and_spread
 from w2vlab.training import Settings
 
-TITLES = {
-    "loss": "Loss",
-    "held_out_loss": "Held-out loss",
-    "accuracy": "Accuracy, all questions",
-    "semantic": "Semantic accuracy",
-    "syntactic": "Syntactic accuracy",
-    "average": "Average of the two groups",
-    "seconds": "Seconds of training",
-}
 SEPARATE_RUNS = "Epochs (a separate run for each point)"
 _FRACTIONS = "accuracy", "semantic", "syntactic", "average"
 _MOST_TICKS, _MOST_MARKERS = 12, 25
@@ -92,8 +83,7 @@ def mean_curves(
     if measure in _FRACTIONS:
         axes["yformatter"] = percent_ticks()
     if extremes:  # Stated, because an overlay that is updated in place keeps its old range.
-        margin = 0.06 * (np.ptp(extremes) or abs(extremes[0]) or 1)
-        axes["ylim"] = min(extremes) - margin, max(extremes) + margin
+        axes["ylim"] = padded(extremes)
     if named:
         axes["xlim"] = -0.5, len(stops) - 0.5
     if stops and not along_a_run:

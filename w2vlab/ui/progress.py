@@ -9,14 +9,14 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.plots.curves import Line, epoch_curves
-from w2vlab.plots.style import BLUE, GREY, color
+from w2vlab.plots.style import BLUE, GREY, TITLES, color
 from w2vlab.runs import queue
 from w2vlab.storage import Row, Run, State
 from w2vlab.ui import text
 from w2vlab.ui.text import Text, percent
 from w2vlab.ui.view import Plot, column, row
 
-_GROUPS = {"semantic": "Semantic accuracy", "syntactic": "Syntactic accuracy"}
+_GROUPS = "semantic", "syntactic"
 _MOST_CATEGORIES = 60
 
 
@@ -98,7 +98,7 @@ class Curves:
             for name in (*_GROUPS, "accuracy", "loss")
         }
         if scored["semantic"] or scored["syntactic"] or not scored["loss"]:
-            plots += [epoch_curves(lines(name), name, _GROUPS[name], epochs) for name in _GROUPS]
+            plots += [epoch_curves(lines(name), name, TITLES[name], epochs) for name in _GROUPS]
         elif scored["accuracy"]:
             plots.append(epoch_curves(lines("accuracy"), "accuracy", "Accuracy", epochs))
         for pane, plot in zip(self._plots, [*plots, None, None], strict=False):

@@ -7,8 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from w2vlab.evaluation import Tuning, evaluate_similarity, verdict
-from w2vlab.plots.curves import Line, epoch_curves
-from w2vlab.plots.style import BLUE, GREEN, ORANGE
+from w2vlab.plots.curves import TUNING_LINES, Line, epoch_curves
 from w2vlab.runs import shared
 from w2vlab.storage import Run
 from w2vlab.ui import text
@@ -24,7 +23,6 @@ SPLITS = {
     ),
     "unseen_pairs": ("Unseen pairs", "Held-out questions ask for pairs that were never trained."),
 }
-_PARTS = ("trained_", "Trained", BLUE), ("held_out_", "Held out", ORANGE), ("", "All", GREEN)
 
 
 class SplitCurves(View):
@@ -37,10 +35,10 @@ class SplitCurves(View):
         self._quantity.show({"Accuracy": "accuracy", "Loss": "loss"}, "accuracy")
         self._titles = {split: Text() for split in SPLITS}
         self._plots = {split: Plot() for split in SPLITS}
-        legend = Text(text.legend((label, hue, False) for _, label, hue in _PARTS), align="center")
+        legend = text.legend((label, hue, False) for _, label, hue in TUNING_LINES)
         self.layout = column(
             row(*(column(self._titles[split], self._plots[split]) for split in SPLITS)),
-            row(legend, action, self._quantity.widget),
+            row(Text(legend, align="center"), action, self._quantity.widget),
         )
 
     def look_at(self, pair: dict[str, Run]) -> None:
@@ -63,7 +61,7 @@ class SplitCurves(View):
             if run is None:
                 self._plots[split].show(None)
                 continue
-            lines = [Line(label, history, part + quantity, hue) for part, label, hue in _PARTS]
+            lines = [Line(name, history, part + quantity, hue) for part, name, hue in TUNING_LINES]
             epochs = run.description.settings["epochs"]
             self._plots[split].show(epoch_curves(lines, quantity, "", epochs, height=220))
 

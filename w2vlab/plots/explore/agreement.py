@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 
 from w2vlab.embedding.alignment import Comparison
-from w2vlab.plots.explore.maps import padded
-from w2vlab.plots.style import BLUE, GREY, percent_ticks, styled, whole_x_ticks
+from w2vlab.plots.style import BLUE, GREY, padded, percent_ticks, styled, whole_x_ticks
 from w2vlab.runs.stability import Seeds
 
 _LONGEST_TICK = 20
@@ -35,7 +34,7 @@ def cosine_spread(seeds: Seeds, word: str, most: int = 16, row_height: int = 25)
     return styled(
         hv.Overlay(parts),
         row_height * len(names) + 60,
-        xlim=padded(dots["cosine"], 0.05),
+        xlim=padded(dots["cosine"]),
         ylim=(0.5 - len(names), 0.5),
         yticks=[(-row, name[:_LONGEST_TICK]) for row, name in enumerate(names)],
         xlabel="Cosine, in each seed",

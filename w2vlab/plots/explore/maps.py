@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import holoviews as hv
-import numpy as np
 from bokeh.models import ColumnDataSource, CustomJS, WheelZoomTool
 
 from w2vlab.embedding.maps import WordMap
-from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, styled
+from w2vlab.plots.style import BLUE, GREEN, GREY, NO_AXES, ORANGE, PURPLE, styled
 
 _PLACE_LABELS = Path(__file__).with_name("labels.js").read_text("utf-8")
 
@@ -29,7 +28,6 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
         table.loc[layout.nearest(word).index, ["color", "size", "alpha"]] = GREEN, 9, 1
         table.loc[layout.rows == vectors.index(word), ["color", "size", "alpha"]] = ORANGE, 13, 1
         tips.append(("cosine", "@cosine{0.000}"))
-    unscaled = {"xaxis": None, "yaxis": None, "show_grid": False} if layout.method == "tsne" else {}
     return styled(
         hv.Points(table, ["x", "y"]),
         height,
@@ -51,7 +49,7 @@ def map_plot(layout: WordMap, word: str | None = None, height: int = 520) -> hv.
         tools=["lasso_select", "pan", WheelZoomTool(modifiers={"ctrl": True}), "box_zoom", "reset"],
         active_tools=["lasso_select"],
         hooks=[label_points, _calm_tools],
-        **unscaled,
+        **NO_AXES if layout.method == "tsne" else {},
     )
 
 
@@ -94,9 +92,3 @@ def _calm_tools(plot: Any, _: Any) -> None:
             tool.continuous = False
         if isinstance(tool, WheelZoomTool):
             plot.state.toolbar.active_scroll = tool
-
-
-def padded(values: Any, share: float = 0.12) -> tuple[float, float]:
-    """Limits for an axis, with room for labels."""
-    margin = share * (float(np.ptp(values)) or 1)
-    return float(np.min(values)) - margin, float(np.max(values)) + margin

@@ -8,8 +8,10 @@ import pandas as pd
 
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail, pin_label
-from w2vlab.plots.explore.maps import label_points, padded
-from w2vlab.plots.style import GREY, color, styled, whole_x_ticks
+from w2vlab.plots.explore.maps import label_points
+from w2vlab.plots.style import GREY, NO_AXES, color, padded, styled, whole_x_ticks
+
+_ROOM_FOR_LABELS = 0.12
 
 
 def pin_colors(trail: Trail) -> dict[str, str]:
@@ -24,11 +26,8 @@ def trail_map(
 
     Dashed lines join a to b and c to d, and run parallel once an analogy is learnt.
     """
-    epoch, places, colors = (
-        _checked(trail, epoch),
-        trail.places_of(words or trail.words),
-        pin_colors(trail),
-    )
+    epoch, colors = _checked(trail, epoch), pin_colors(trail)
+    places = trail.places_of(words or trail.words)
     by_word = {word: colors[pin_label(pin)] for pin in trail.pins[::-1] for word in pin}
     places["color"] = places["word"].map(by_word)
     now = places[places["epoch"] == epoch].assign(size=10)
@@ -48,9 +47,8 @@ def trail_map(
             color="color", size="size", hover_tooltips=[("", "@word")], hooks=[label_points]
         ),
     ]
-    frame = {"xaxis": None, "yaxis": None, "show_grid": False, "show_legend": False}
-    limits = {"xlim": padded(places["x"]), "ylim": padded(places["y"])}
-    return styled(hv.Overlay(parts), height, **limits | frame)
+    xlim, ylim = (padded(places[axis], _ROOM_FOR_LABELS) for axis in "xy")
+    return styled(hv.Overlay(parts), height, xlim=xlim, ylim=ylim, **NO_AXES)
 
 
 def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv.Overlay:
@@ -74,7 +72,7 @@ def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv
         logy=True,
         invert_yaxis=True,
         ylim=(worst**-0.07, worst**1.07),
-        xlim=padded([1, trail.epochs], 0.05),
+        xlim=padded([1, trail.epochs]),
         yticks=[(tick, f"{tick:,}") for tick in ticks],
         fontsize={"labels": "13px", "ticks": "12px"},
         xlabel="Epoch",
