@@ -27,6 +27,8 @@ _SAMPLE_SENTENCES, _SAMPLE_WORDS, _ZIPF_POINTS = 5, 30, 400
 
 @dataclass(frozen=True, repr=False)
 class CorpusReport:
+    """What `inspect` found. Its `repr` is the report as text."""
+
     corpus: Corpus
     settings: Settings
     workload: Workload

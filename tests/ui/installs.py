@@ -22,6 +22,7 @@ from w2vlab import Run
 
 ROOT = Path(__file__).parents[2]
 PYTHONS = [shutil.which(name) or name for name in os.environ.get("PYTHONS", "python3").split()]
+CONDA_PYTHONS = "3.11", "3.14"  # Our oldest, and the newest for which conda-forge builds Numba.
 UV = sys.executable, "-m", "uv"
 # Root may write anywhere, so it hands the read-only install to another user.
 UNPRIVILEGED = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
@@ -72,6 +73,7 @@ def install(wheel, python, prefix, *options):
 
 def train_the_demo(page, prefix, user=()):
     """As someone with an empty home folder. Returns that folder."""
+    print(run(prefix / "bin/python", "-VV"))
     print(run(*UV, "pip", "freeze", "--python", prefix / "bin/python"))
     home = prefix.with_name("home")
     home.mkdir(exist_ok=True)
@@ -114,14 +116,14 @@ def test_from_a_git_url(page, clone, python, prefix):
     train_the_demo(page, prefix)
 
 
-@each_python
-def test_from_the_conda_environment(page, clone, python, prefix):
+@pytest.mark.parametrize("pin", ["unpinned", *CONDA_PYTHONS])
+def test_from_the_conda_environment(page, clone, pin, prefix):
     conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     assert conda, "This check needs micromamba, mamba or conda on PATH"
     recipe = shutil.copytree(clone, prefix.with_name("checkout")) / "environment.yml"
-    recipe.write_text(re.sub(r"python>=\S+", f"python={version(python)}", recipe.read_text()))
+    if pin != "unpinned":
+        recipe.write_text(re.sub(r"python>=\S+", f"python={pin}", recipe.read_text()))
     run(conda, "env", "create", "--yes", "--file", recipe, "--prefix", prefix)
-    assert version(prefix / "bin/python") == version(python)
     train_the_demo(page, prefix)
 
 

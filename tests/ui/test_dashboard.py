@@ -133,6 +133,7 @@ def test_upload_a_chinese_table_train_and_find_neighbours(page, dashboard, tmp_p
     press(page, "Train")
     expect(page.get_by_text("评论.csv · Finished")).to_be_visible()
     open_tab(page, "Probe")
+    expect(page.get_by_role("row", name="Neighbour Cosine")).to_be_visible()  # Before any typing.
     field(page, "Word").fill("酒店")
     expect(page.get_by_role("row", name="宾馆")).to_be_visible()
 

@@ -17,6 +17,7 @@ from w2vlab.storage import Run
 from w2vlab.storage.run import QUEUED, STOP
 
 LONGEST_QUEUE = 50
+RESUMABLE = "stopped", "interrupted", "failed"
 
 _workers: dict[Path, subprocess.Popen[bytes]] = {}
 _starting = threading.Lock()
@@ -44,10 +45,10 @@ def require_room(runs: int = 1) -> None:
 
 
 def enqueue(run: Run) -> None:
-    """Put a new, stopped or interrupted run at the end of the queue."""
+    """Put a run that is new or was cut short at the end of the queue."""
     if run.folder.parent.resolve() != disk.home("runs").resolve():
         raise InputError(f"{run.name} is outside the workspace. Use `w2vlab resume` on its folder.")
-    if run.state().status not in ("finished", "running", "queued"):
+    if run.state().status in RESUMABLE:
         (run.folder / STOP).unlink(missing_ok=True)
         with disk.replacing(run.folder / QUEUED) as ticket:
             ticket.write_text(f"{time.time_ns():020}")

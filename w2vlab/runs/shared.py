@@ -8,11 +8,12 @@ from __future__ import annotations
 import functools
 import threading
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from w2vlab.embedding import Vectors
 from w2vlab.evaluation import Analogies, Score, Tuning, evaluate
+from w2vlab.runs import stability
 from w2vlab.runs.tunings import load_tuning
 from w2vlab.storage import Checkpoint, Run
 from w2vlab.storage.run import CHECKPOINT
@@ -20,7 +21,7 @@ from w2vlab.storage.run import CHECKPOINT
 if TYPE_CHECKING:
     import pandas as pd
 
-_RUNS_KEPT_OPEN = 4
+_RUNS_KEPT_OPEN, _SEED_SETS_KEPT_OPEN = 4, 2
 _reading, _scoring, _reading_tuning = threading.Lock(), threading.Lock(), threading.Lock()
 _scores: weakref.WeakKeyDictionary[Vectors, dict[Hashable, Any]] = weakref.WeakKeyDictionary()
 _tunings: weakref.WeakValueDictionary[Run, Tuning] = weakref.WeakValueDictionary()
@@ -71,6 +72,22 @@ def tuning(run: Run) -> Tuning:
         loaded = _tunings[run] = _tunings.get(run) or load_tuning(run)
         _ = loaded.moved
         return loaded
+
+
+def seeds(runs: Sequence[Run]) -> stability.Seeds:
+    """`stability.load_seeds`, of which the latest few are kept."""
+    return _seeds(tuple(runs), tuple(run.description.created for run in runs))
+
+
+def release() -> None:
+    """Keep nothing that no one holds."""
+    _slot.cache_clear()
+    _seeds.cache_clear()
+
+
+@functools.lru_cache(_SEED_SETS_KEPT_OPEN)
+def _seeds(runs: tuple[Run, ...], _created: tuple[float, ...]) -> stability.Seeds:
+    return stability.load_seeds(runs)
 
 
 @functools.lru_cache(_RUNS_KEPT_OPEN)

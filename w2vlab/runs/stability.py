@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.model import Word2Vec
 from w2vlab.runs import queue
-from w2vlab.runs.workspace import SCORES, same_questions
+from w2vlab.runs.workspace import SCORES, is_from_scratch, same_questions
 from w2vlab.storage import CorpusRecord, Description, Row, Run
 from w2vlab.text import Corpus
 
@@ -118,16 +117,16 @@ def seed_runs(run: Run, among: Iterable[Run]) -> list[Run]:
 
     def recipe(about: Description) -> tuple[Any, ...]:
         text = about.corpus and about.corpus.fingerprint
-        return about.kind, text, about.settings | _FREE_TO_DIFFER
+        return text, about.settings | _FREE_TO_DIFFER
 
     about = run.description
-    if about.kind != "training" or about.details.get("continued"):
+    if not is_from_scratch(about):
         return [run]
     twins = [
         other
         for other in among
         if recipe(other.description) == recipe(about)
-        and not other.description.details.get("continued")
+        and is_from_scratch(other.description)
         and same_questions(run, other)
     ]
     # A repeated seed gives the same bits, and would pass for agreement.
@@ -176,12 +175,7 @@ def repeat(run: Run, corpus: Corpus, follow: Any = (), **changes: Any) -> Run:
 
 
 def load_seeds(runs: Sequence[Run]) -> Seeds:
-    """Finished `seed_runs`. All callers share one copy of the latest few."""
-    return _loaded(tuple(runs), tuple(run.description.created for run in runs))
-
-
-@functools.lru_cache(2)
-def _loaded(runs: tuple[Run, ...], _created: tuple[float, ...]) -> Seeds:
+    """The vectors and last scores of finished `seed_runs`."""
     for run in runs:
         require_repeatable(run.description)
         if not _is_finished(run):
@@ -192,7 +186,7 @@ def _loaded(runs: tuple[Run, ...], _created: tuple[float, ...]) -> Seeds:
 
 def require_repeatable(about: Description) -> CorpusRecord:
     """The record of a run's corpus, if the run can be trained again from nothing."""
-    if about.kind != "training" or about.corpus is None or about.details.get("continued"):
+    if about.corpus is None or not is_from_scratch(about):
         origin = "was imported" if about.kind == "imported" else "began from other runs' work"
         raise InputError(
             f"{about.name} {origin}, so it cannot be trained again. Choose a run that was trained "

@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from w2vlab import disk
+from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
 from w2vlab.evaluation.matching import match
 from w2vlab.evaluation.splits import split_questions
+from w2vlab.progress import COMPILING
 from w2vlab.runs import queue
 from w2vlab.runs.workspace import same_questions
 from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run
@@ -93,9 +95,15 @@ def carry_on(run: Run) -> None:
 
         def report(row: Row) -> None:
             history.append(row)
-            writer.report(history=list(history), progress=row["epoch"] / settings["epochs"])
+            done = row["epoch"] / settings["epochs"]
+            writer.report(history=list(history), progress=done, message="")
 
-        tuning = finetune(run.vectors(), run.analogies or "google", on_epoch=report, **settings)
+        def compiling() -> None:
+            with suppress(StoppedError):  # Not from inside the compiler: the next report will.
+                writer.report(message=COMPILING)
+
+        with on_compile(compiling):
+            tuning = finetune(run.vectors(), run.analogies or "google", on_epoch=report, **settings)
         writer.offer(_as_checkpoint(tuning))
 
 

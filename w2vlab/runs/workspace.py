@@ -114,6 +114,11 @@ def vector_file(run: Run, suffix: str) -> bytes:
         return content.getvalue()
 
 
+def is_from_scratch(about: Description) -> bool:
+    """Whether a run was trained from random weights, so that its settings and text decide it."""
+    return about.kind == "training" and not about.details.get("continued")
+
+
 def same_questions(first: Run, second: Run) -> bool:
     """Whether two runs are scored on one set. Names cannot tell: all typed sets share theirs."""
     name = first.description.analogies

@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 import panel_material_ui as pmui
 
+from w2vlab.errors import InputError
 from w2vlab.plots.report import report_page
 from w2vlab.ui.controls import LINK_STYLE
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice
 
+LARGEST_DOWNLOAD = 400_000_000  # It goes as one base64 string, and Chromium's end at 537 MB.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SECONDS_TO_SEND = 5
 
@@ -38,6 +40,7 @@ def download_button(
         try:
             # Not `to_thread`: with the visitor's context, HoloViews would restyle their page.
             made = await loop.run_in_executor(None, content)
+            _require_sendable(len(made))
         except Exception as error:
             if notice is not None:
                 notice.fail(error)
@@ -45,9 +48,17 @@ def download_button(
         loop.call_later(_SECONDS_TO_SEND, release, clicks)
         return io.BytesIO(made)
 
-    defaults = {"variant": "outlined", "align": "center"}
-    widget = pmui.FileDownload(callback=write, filename=filename, label=label, **defaults | params)
+    widget = pmui.FileDownload(callback=write, filename=filename, label=label, align="center")
+    widget.param.update({"variant": "outlined"} | params)  # Its constructor warns about `variant`.
     return widget
+
+
+def _require_sendable(size: int) -> None:
+    if size > LARGEST_DOWNLOAD:
+        raise InputError(
+            f"That file has {size / 1e6:,.0f} MB, and a page can receive "
+            f"{LARGEST_DOWNLOAD / 1e6:,g} MB. Write it on the server, with `w2vlab export`."
+        )
 
 
 def report_button(

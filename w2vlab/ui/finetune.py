@@ -70,7 +70,7 @@ class FinetuneView(View):
         self._moved, self._washout = Moved(session), Washout(session)
         self._results = column()
         self.layout = column(
-            row(self._run.widget, self._set.widget, self._start, self._stop),
+            row(self._run.widget, self._set.widget, self._start, self._stop, margin=(0, 10, 0, 0)),
             self._typed,
             folded("Settings and uploads", self._build_settings),
             *(self._notice, self._status.layout, self._verdict, self._curves.layout, self._results),
@@ -157,9 +157,9 @@ class FinetuneView(View):
         if launch:
             self._status.show(f"{launch.message or 'Preparing'}…", launch.progress)
         elif active:
-            waiting = all(state.status == "queued" for state in active)
+            lines = (x.message or "Fine-tuning" for x in active if x.status == "running")
             progress = sum(state.progress for state in states.values()) / len(states)
-            self._status.show("Waiting in the queue" if waiting else "Fine-tuning", progress)
+            self._status.show(next(lines, "Waiting to start"), progress)
         else:
             cut_short = [state for state in states.values() if state.status != "finished"]
             reasons = (

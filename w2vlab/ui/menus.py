@@ -10,6 +10,7 @@ from w2vlab.storage import Run, State
 from w2vlab.ui.session import Session
 
 WITH_VECTORS = "training", "finetune", "imported"
+WAITING_FOR_VECTORS = "Waiting for vectors. They arrive with the first epoch."
 
 
 class Menu:

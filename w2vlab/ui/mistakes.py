@@ -64,6 +64,8 @@ class Mistakes(View):
             return shared.score(vectors, source, read)
 
         self.fetch("score", (vectors, source), score, self._show, self._fail)
+        if "score" in self.fetching and not self._summary.visible:
+            self._summary.show(text.hint("Scoring…"))
 
     def _show(self, result: tuple[Score, pd.DataFrame]) -> None:
         score, self._wrong = result
@@ -73,6 +75,8 @@ class Mistakes(View):
         coverage = f"{score.answerable:,} of {score.total:,} questions are answerable."
         if score.answerable:
             coverage = f"{line[0].upper()}{line[1:]}. {coverage}"
+        else:
+            coverage += " Upload analogies in the text's language to score it."
         self._summary.show(text.hint(coverage))
         categories = {name: name for name in score.analogies.categories}
         self._category.show({"All categories": None} | categories, self._category.value)

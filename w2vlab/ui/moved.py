@@ -18,7 +18,7 @@ from w2vlab.ui.view import Plot, View, column, row
 
 _THRESHOLDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90)
 _MOST_ARROWS = 150
-_FORMATS = {"angle": "0.0[0]", "rank_before": "0,0.[0]", "rank_after": "0,0.[0]"}
+_FORMATS = {"angle": "0.00", "rank_before": "0,0.[0]", "rank_after": "0,0.[0]"}
 _TITLES = {
     "angle": "Angle°",
     "times_trained": "Trained",

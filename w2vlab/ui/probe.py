@@ -14,13 +14,13 @@ from w2vlab.plots import sketches
 from w2vlab.runs import shared
 from w2vlab.storage import Run
 from w2vlab.ui import text
-from w2vlab.ui.menus import RunMenu
+from w2vlab.ui.menus import WAITING_FOR_VECTORS, RunMenu
 from w2vlab.ui.mistakes import Mistakes
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import View, column, row
-from w2vlab.ui.words import WordInput
+from w2vlab.ui.words import WordInput, first_word
 
 _CLASSIC = "man", "woman", "king", "queen"
 _ANSWERS, _NEIGHBOURS = 7, 10
@@ -121,7 +121,7 @@ class ProbeView(View):
 
     def _why_empty(self) -> str:
         if self._given or self._run.value:
-            return "Waiting for vectors. They arrive with the first epoch."
+            return WAITING_FOR_VECTORS
         return "There are no vectors to probe yet. Train a model, or upload a vector file."
 
     def _show(self, sides: list[Side]) -> None:
@@ -137,7 +137,7 @@ class ProbeView(View):
             if not all(field.word in vectors for field in self._question[:3]):
                 self.ask(_first_question(sides[0]))
             if self._word.word not in vectors:
-                self._word.show(self._question[2].word)
+                self._word.show(self._question[2].word or first_word(vectors))
         self._answer()
 
     def _complete(self, prefix: str) -> list[str]:
@@ -154,7 +154,7 @@ class ProbeView(View):
             self._answers.show(
                 self._each_side(lambda side: self._analogy(side.vectors, question))
                 if asked
-                else text.hint("Type three words, such as man, woman and king.")
+                else text.hint("Type three words, as in: man is to woman as king is to …")
             )
         if self.changed("word", word, self._sides):
             self._neighbours.show(

@@ -30,7 +30,7 @@ _WIDTHS = dict.fromkeys(_SCORES[1:], 80) | {
     "disk": 72,
     "epoch": 60,
     "status": 84,
-    "settings": 190,
+    "settings": 214,
 }
 _FILES = {
     "word2vec binary (.bin)": ".bin",
@@ -152,7 +152,7 @@ class RunsView(View):
             "Probe": 0 < len(self._selected(*WITH_VECTORS)) <= 2,
             "Copy settings": one and trained,
             "Copy as Python": one and self._selected("training", "finetune"),
-            "Resume": any(state.status in ("stopped", "interrupted", "failed") for state in states),
+            "Resume": any(state.status in queue.RESUMABLE for state in states),
             "Stop": any(state.active for state in states),
             "Delete": folders,
         }

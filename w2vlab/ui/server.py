@@ -3,6 +3,7 @@
 import functools
 import secrets
 import socket
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.runs import queue
 from w2vlab.runs.library import LARGEST_MODEL_MB, Library
-from w2vlab.ui import access
+from w2vlab.ui import access, memory
 from w2vlab.ui.app import Dashboard
 from w2vlab.ui.classroom import classroom_page
 
@@ -48,7 +49,7 @@ def serve(
             f"Listening on {address} would let others in with no login. Set a password "
             "(W2VLAB_PASSWORD), or pass --allow-remote if only you can reach that address."
         )
-    library = _library(tuple(map(Path, paths)), max_model_mb)
+    library = _set_up(tuple(map(Path, paths)), max_model_mb)
 
     def behind_guard(build: Any) -> Any:
         return lambda: build() if is_open else access.guarded(build)
@@ -89,19 +90,23 @@ def serve(
 
 def page(paths: Iterable[PathLike] = ()) -> Any:
     """One visitor's page, for a script under `panel serve`."""
-    return access.guarded(lambda: _page(_library(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
+    return access.guarded(lambda: _page(_set_up(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
 
 
 def _page(library: Library) -> Any:
+    memory.hold_while_open()
     if pn.state.session_args.get("page") == [b"classroom"]:
         return classroom_page()
     return Dashboard(library).__panel__()
 
 
 @functools.cache
-def _library(paths: tuple[Path, ...], max_model_mb: float) -> Library:
+def _set_up(paths: tuple[Path, ...], max_model_mb: float) -> Library:
+    """Make this process fit to serve, once, and give the library that its visitors share."""
     # While training holds the cores, BLAS threads that wait for each other slow a probe tenfold.
     threadpool_limits(1, "blas")
+    # A browser sends each table's style sheets back, which is harmless.
+    warnings.filterwarnings("ignore", "reference already known")
     return Library(paths, max_model_mb)
 
 

@@ -180,7 +180,7 @@ class SweepsView(View):
         self._sweeps.show(dict(zip(titles, sweeps, strict=True)), self._run)
         run, state = self._run, session.states[self._run]
         self._stop.disabled = not state.active
-        self._resume.visible = state.status in ("stopped", "interrupted", "failed")
+        self._resume.visible = state.status in queue.RESUMABLE
         self._failure.say(state.message if state.status == "failed" else "", "error")
         self._status.show(_describe(run, state), state.progress if state.active else None)
         if self.changed("sweep", run):

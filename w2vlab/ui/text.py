@@ -29,6 +29,8 @@ pre {{ margin: 0; padding: 12px; border-radius: 6px; background: #8882; white-sp
 .warning {{ --tone: {ORANGE}; }} .error {{ --tone: {RED}; }}
 .figures {{ display: flex; flex-wrap: wrap; gap: 10px; }}
 .figures > div {{ flex: 1 1 110px; padding: 7px 12px; border-radius: 8px; background: #8881; }}
+.figures > div:only-child {{ flex: 0 1 220px; }}
+.help + .figures {{ margin-top: 6px; }}
 .figures b {{ display: block; font-size: 21px; font-weight: 500; line-height: 1.25; }}
 .legend {{ display: flex; flex-wrap: wrap; gap: 2px 18px; font-size: 13px; }}
 .legend i {{ display: inline-block; width: 20px; margin-right: 6px; vertical-align: middle; }}
@@ -40,6 +42,7 @@ th {{ font-size: 12px; font-weight: 500; opacity: .72; }}
 .bar {{ display: flex; align-items: center; gap: 8px; min-width: 80px; white-space: nowrap; }}
 .bar > span:first-child {{ flex: 1; height: 8px; border-radius: 4px; background: #8882; }}
 .bar > span:last-child {{ width: 46px; text-align: right; }}
+td:not(:last-child) > .bar {{ padding-right: 20px; }}
 .bar i {{ display: block; height: 100%; border-radius: 4px; }}
 .token {{ display: inline-block; margin: 1px; padding: 0 5px; border-radius: 4px;
   background: #8882; }}

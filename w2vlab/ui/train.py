@@ -83,7 +83,7 @@ class TrainView(View):
         launch, state = session.launch, session.states.get(run) if run else None
         self._train.disabled = launch is not None
         self._stop.disabled = not (launch or (state and state.active))
-        self._resume.visible = bool(state and state.status in ("stopped", "interrupted"))
+        self._resume.visible = bool(state and state.status in queue.RESUMABLE)
         self._clear.visible = len(session.overlaid) > 1
         self._failure.say(state.message if state and state.status == "failed" else "", "error")
         if launch:

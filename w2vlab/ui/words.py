@@ -6,6 +6,15 @@ from typing import Any
 import panel_material_ui as pmui
 import param
 
+from w2vlab.embedding import Vectors
+
+_USUAL_RANK = 200  # Past the function words, and still well trained.
+
+
+def first_word(vectors: Vectors) -> str:
+    """A word to show before the visitor has typed one."""
+    return "king" if "king" in vectors else vectors.words[min(_USUAL_RANK, len(vectors) // 4)]
+
 
 class FreeAutocomplete(pmui.AutocompleteInput):
     """Panel's own clears the text whenever it is not one of the options."""

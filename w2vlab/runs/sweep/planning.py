@@ -20,7 +20,7 @@ from w2vlab.evaluation import Analogies, AnalogySource
 from w2vlab.model import Word2Vec
 from w2vlab.runs.sweep.grids import Grid, expand
 from w2vlab.runs.sweep.trials import Trial, figures_of
-from w2vlab.runs.workspace import list_runs
+from w2vlab.runs.workspace import is_from_scratch, list_runs
 from w2vlab.storage import CorpusRecord, Description, Row, Run, create_run, is_run
 from w2vlab.text import Corpus
 from w2vlab.text.store import digest_of
@@ -155,9 +155,8 @@ class Plan:
         alike: dict[str, list[Run]] = {}
         for run in list_runs():
             about = run.description
-            fresh = about.kind == "training" and not about.details.get("continued")
             same = about.corpus and about.corpus.fingerprint == self.corpus.fingerprint
-            if fresh and same and about.library == version("w2vlab"):
+            if is_from_scratch(about) and same and about.library == version("w2vlab"):
                 alike.setdefault(digest_of(_decisive(about.settings)), []).append(run)
         return alike
 

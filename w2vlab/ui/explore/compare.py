@@ -23,7 +23,7 @@ from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, column, row
 
 _FORMATS = {"rank": "0,0", "overlap": "0%", "seed_overlap": "0%", "cosine": "0.000"}
-_TITLES = {"overlap": "In common", "seed_overlap": "For seeds", "cosine": "Aligned cosine"}
+_TITLES = {"overlap": "In common", "seed_overlap": "Between seeds", "cosine": "Aligned cosine"}
 
 
 class CompareView(Explorer):
@@ -50,7 +50,7 @@ class CompareView(Explorer):
         self._table = Table(_FORMATS, _TITLES, selectable=1)
         self._table.on_click(lambda event: self._select(event.row))
         download = csv_button(lambda: self._listed, "differences.csv")
-        meaning = "Furthest below their overlap between seeds, where that is known. Click a row."
+        meaning = "Fewest neighbours in common, allowing for what seeds change. Click a row."
         self._results = column(
             row(self._summary, column(self._plot, self._legend)),
             row(
@@ -152,7 +152,7 @@ def _summary(comparison: Comparison) -> Markup:
         "Mean aligned cosine": f"{comparison.table['cosine'].mean():.3f}",
     }
     meaning = Markup(
-        "<p>Each of {:,} shared words has {} nearest neighbours among them in each set. An aligned "
+        "<p>This compares {:,} words that both sets have, by their {} nearest ones. An aligned "
         "cosine is between a word's two vectors, once one set is turned to fit the other.</p>"
     ).format(len(comparison.table), comparison.topn)
     advice = "Seeds alone change neighbours too. To see how much, train some in “Can I trust it?”."

@@ -15,15 +15,14 @@ from w2vlab.runs import shared
 from w2vlab.storage import Description, Run
 from w2vlab.storage.run import trail_of
 from w2vlab.text import Corpus
-from w2vlab.ui.menus import RunMenu
+from w2vlab.ui.menus import WAITING_FOR_VECTORS, RunMenu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice
 from w2vlab.ui.view import View, column
-from w2vlab.ui.words import WordInput
+from w2vlab.ui.words import WordInput, first_word
 
 Given = Vectors | Word2Vec | PathLike
 _SECONDS_FOR_FIRST_LOOK = 3
-_USUAL_RANK = 200  # Past the function words, and still well trained.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ class Picker(View):
         if self.subject:
             self._empty.say()
         elif given is not None or self.menu.value:
-            self._empty.say("Waiting for vectors. They arrive with the first epoch.")
+            self._empty.say(WAITING_FOR_VECTORS)
         else:
             self._empty.say("There is nothing to explore yet. Train a model, or upload vectors.")
 
@@ -98,9 +97,7 @@ class Picker(View):
     def _show(self, subject: Subject | None) -> None:
         before, self.subject = self.subject, subject
         if subject and subject is not before and self.word not in subject.vectors:
-            vectors = subject.vectors
-            usual = vectors.words[min(_USUAL_RANK, len(vectors) // 4)]
-            self.word = "king" if "king" in vectors else usual
+            self.word = first_word(subject.vectors)
 
     def _unreadable(self, error: Exception) -> None:
         self._show(None)

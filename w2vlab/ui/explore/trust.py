@@ -8,7 +8,7 @@ from w2vlab.errors import InputError
 from w2vlab.model import Word2Vec
 from w2vlab.plots.explore import cosine_spread
 from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, RED
-from w2vlab.runs import queue, stability
+from w2vlab.runs import queue, shared, stability
 from w2vlab.runs.stability import Seeds
 from w2vlab.storage import Run
 from w2vlab.ui import text
@@ -91,7 +91,7 @@ class TrustView(Explorer):
                     self._seeds = seeds
 
             def load(_: Job) -> Seeds | None:
-                return stability.load_seeds(ready) if ready else None
+                return shared.seeds(ready) if ready else None
 
             self.fetch("seeds", (origin, ready), load, loaded, self.notice.fail)
             if active:

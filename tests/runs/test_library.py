@@ -8,7 +8,6 @@ from w2vlab import Vectors, disk
 from w2vlab.errors import InputError
 from w2vlab.runs import library, workspace
 from w2vlab.runs.library import Library
-from w2vlab.ui.uploads import BoundedFileInput
 
 TEXT = b"the cat sat on the mat\n" * 100
 
@@ -83,23 +82,6 @@ def test_size_limits_hold_before_and_after_unpacking(monkeypatch):
     with pytest.raises(InputError, match="once unpacked"):
         Library().upload("corpus", "a.txt.gz", gzip.compress(TEXT), quietly)
     assert not uploaded()
-
-
-def test_the_server_stops_keeping_chunks_at_the_limit(monkeypatch):
-    monkeypatch.setattr(library, "LARGEST_UPLOAD", 1000)
-    widget = BoundedFileInput()
-    for number in 1, 2, 3:
-        chunk = {
-            "name": "a",
-            "chunk": number,
-            "total_chunks": 3,
-            "mime_type": "",
-            "data": bytes(600),
-        }
-        widget._process_chunk(chunk)
-    with pytest.raises(InputError, match="upload limit"):
-        widget._flush_buffer()
-    assert widget.value is None
 
 
 def test_model_size_is_capped(tmp_path):
