@@ -17,7 +17,7 @@ from w2vlab.runs import queue, stability
 from w2vlab.runs.labels import run_id
 
 _PINS = "man woman king queen", "paris"
-_PROBES = 20
+_PROBES = 30
 _SECONDS_TO_READ = 0.3  # Between two actions, so that one's drawing is not charged to the next.
 
 
@@ -59,7 +59,7 @@ class Visitor:
 
     def train(self) -> Iterator[Row]:
         self._press("Train")
-        yield Row("Train, to the first progress", self._until("words a second"), goal="2 s")
+        yield Row("Train, to the first progress", self._until(pages.PROGRESS), goal="2 s")
         yield self._row("Train, to the end", "Finished")
 
     def probe(self) -> Iterator[Row]:

@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 PATIENCE_SECONDS = 90  # The first run compiles.
 COMMAND = "-m", "w2vlab"
 SERVE = *COMMAND, "serve", "--no-show", "--port", "{port}"
+PROGRESS = "words a second|Finished"  # A short run can end between two polls.
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )

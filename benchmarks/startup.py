@@ -31,6 +31,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
     yield from commands(environment)
     yield from first_page(environment)
     yield from compiling(environment | {"NUMBA_CACHE_DIR": str(home / "kernels")})
+    yield from first_run(environment | {"NUMBA_CACHE_DIR": str(home / "kernels of a server")})
 
 
 def imports(environment: dict[str, str]) -> Iterator[Row]:
@@ -81,6 +82,18 @@ def compiling(environment: dict[str, str]) -> Iterator[Row]:
         ("Loading or compiling them for a new M, N and W", unusual, "3 s"),
     ):
         yield Row(name, float(_python(environment, "-c", _FIRST_RUN.format(settings))), goal=goal)
+
+
+def first_run(environment: dict[str, str]) -> Iterator[Row]:
+    """What a new user waits for. `environment` names an empty folder for Numba's cache."""
+    with pages.chromium() as browser, pages.serving(*pages.SERVE, **environment) as server:
+        page = pages.timed_page(browser)
+        page.goto(server.url, wait_until="commit")
+        pages.seconds_until(page, "Generated text, ")
+        page.get_by_role("button", name="Train", exact=True).click()
+        name = "Train with an empty cache, to"
+        yield Row(f'{name} "Compiling"', pages.seconds_until(page, "Compiling"))
+        yield Row(f"{name} the end of the demo", pages.seconds_until(page, "Finished"))
 
 
 def _python(environment: dict[str, str], *arguments: Any) -> str:
