@@ -79,8 +79,12 @@ class Visitor:
         await self._until(f"+ {word}&")
         return time.perf_counter() - began
 
-    def leave(self) -> None:
+    async def leave(self) -> None:
+        """Wait for the server's answer, or the connection would outlast the event loop."""
         self._socket.close()
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while await self._socket.read_message() is not None:
+                pass
 
     def _patch(self, **event: Any) -> None:
         self._send("PATCH-DOC", {"events": [event]})
@@ -136,8 +140,7 @@ async def lesson(
     times = np.concatenate(await asyncio.gather(*probing))
     assert [run.state().status for run in runs] == ["running", "queued"]
     queue.stop(runs)
-    for visitor in visitors:
-        visitor.leave()
+    await asyncio.gather(*(visitor.leave() for visitor in visitors))
     return times
 
 
@@ -147,7 +150,7 @@ def main(
     visitors: Annotated[int, Parameter(validator=Number(gte=1, lte=MOST_VISITORS))] = 30,
     seconds: Annotated[int, Parameter(validator=Number(gte=5, lte=120))] = 15,
     classes: Annotated[int, Parameter(validator=Number(gte=1, lte=5))] = 2,
-    rest: Annotated[int, Parameter(validator=Number(gte=0, lte=120))] = 35,
+    rest: Annotated[int, Parameter(validator=Number(gte=0, lte=120))] = 50,
 ) -> None:
     """Time a class's probes, and watch the server's memory.
 

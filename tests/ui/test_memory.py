@@ -1,17 +1,20 @@
+import gc
 import weakref
 
 import panel as pn
 from bokeh.document import Document
+from panel.io.document import MockSessionContext
 from panel.io.state import set_curdoc
 
 from tests.waiting import until
 from w2vlab import Vectors, import_vectors
 from w2vlab.runs import shared
-from w2vlab.ui import memory
+from w2vlab.ui import ProbeView, memory
 
 
 def test_vectors_are_kept_until_the_last_page_closes(monkeypatch):
     closers = []
+    monkeypatch.setattr(memory, "_SECONDS_FOR_PANEL_TO_LET_GO", 0)
     monkeypatch.setattr(type(pn.state), "on_session_destroyed", staticmethod(closers.append))
     with set_curdoc(Document()):
         memory.hold_while_open()
@@ -23,3 +26,24 @@ def test_vectors_are_kept_until_the_last_page_closes(monkeypatch):
     assert shared.checkpoint(run).vectors is kept()
     closers[1](None)
     until(lambda: kept() is None)
+
+
+def test_a_closed_page_that_is_still_held_keeps_no_view():
+    document = Document()
+    context = MockSessionContext(document=document)
+    document._session_context = lambda: context
+    with set_curdoc(document):
+        view = ProbeView(Vectors(["a", "b"], [[1.0, 0.0], [0.0, 1.0]]), analogies="demo")
+        view.__panel__()
+    kept = weakref.ref(view)
+    del view
+    gc.collect()
+    assert kept()
+    for callback in document.session_destroyed_callbacks:
+        callback(context)
+
+    def is_gone():
+        gc.collect()
+        return kept() is None
+
+    until(is_gone)  # Once its scoring has ended.

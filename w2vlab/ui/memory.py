@@ -8,7 +8,7 @@ import panel as pn
 
 from w2vlab.runs import shared
 
-_SECONDS_FOR_PANEL_TO_LET_GO = 2
+_SECONDS_FOR_PANEL_TO_LET_GO = 10
 _open_pages: set[object] = set()
 
 

@@ -50,6 +50,8 @@ class Session(param.Parameterized):
         self._polling, self._hurried_polls = False, 0
         document = pn.state.curdoc
         self._served = document if document is not None and document.session_context else None
+        if self._served is not None:
+            self._served.on_session_destroyed(self._let_go)
         if self.library.named["corpus"]:
             self.param.update(
                 corpus_source=self.library.named["corpus"][0],
@@ -178,6 +180,11 @@ class Session(param.Parameterized):
         if self._served is not None and self._hurried_polls:
             self._served.add_timeout_callback(self._poll_in_a_hurry, _HURRIED_MILLISECONDS)
         self.poll(fresh=True)
+
+    def _let_go(self, _: object) -> None:
+        """A timer of Panel's own can keep a closed page, and through it the views' vectors."""
+        self._refreshers.clear()
+        self._jobs.clear()
 
     def _start_polling(self) -> None:
         # Panel's own timer marks the whole server as busy at each tick, and tells every page so.
