@@ -7,6 +7,7 @@ from typing import Any
 
 import panel as pn
 import param
+from panel.io.state import set_curdoc
 
 from w2vlab.datasets import is_available
 from w2vlab.evaluation import Analogies
@@ -156,7 +157,8 @@ class Session(param.Parameterized):
 
     def poll(self, fresh: bool = False) -> None:
         """Bring the page up to date. After changing a run, call it with `fresh`."""
-        with pn.io.hold():
+        # Bokeh's current document is global, and another page's job changes it as it wakes that.
+        with set_curdoc(self._served), pn.io.hold():
             for entry in [entry for entry in self._jobs if entry[0].ended.is_set()]:
                 self._jobs.remove(entry)
                 fresh = True  # It may have made a run.

@@ -1,8 +1,11 @@
+"""Several pages on one server."""
+
 import gc
 import weakref
 
 import panel as pn
 from bokeh.document import Document
+from bokeh.io.doc import patch_curdoc
 from panel.io.document import MockSessionContext
 from panel.io.state import set_curdoc
 
@@ -10,6 +13,14 @@ from tests.waiting import until
 from w2vlab import Vectors, import_vectors
 from w2vlab.runs import shared
 from w2vlab.ui import ProbeView, memory
+from w2vlab.ui.session import Session
+
+
+def served_document():
+    document = Document()
+    context = MockSessionContext(document=document)
+    document._session_context = lambda: context
+    return document
 
 
 def test_vectors_are_kept_until_the_last_page_closes(monkeypatch):
@@ -29,9 +40,7 @@ def test_vectors_are_kept_until_the_last_page_closes(monkeypatch):
 
 
 def test_a_closed_page_that_is_still_held_keeps_no_view():
-    document = Document()
-    context = MockSessionContext(document=document)
-    document._session_context = lambda: context
+    document = served_document()
     with set_curdoc(document):
         view = ProbeView(Vectors(["a", "b"], [[1.0, 0.0], [0.0, 1.0]]), analogies="demo")
         view.__panel__()
@@ -40,10 +49,20 @@ def test_a_closed_page_that_is_still_held_keeps_no_view():
     gc.collect()
     assert kept()
     for callback in document.session_destroyed_callbacks:
-        callback(context)
+        callback(document.session_context)
 
     def is_gone():
         gc.collect()
         return kept() is None
 
     until(is_gone)  # Once its scoring has ended.
+
+
+def test_a_poll_works_on_its_own_page_whichever_is_current():
+    own, other, seen = served_document(), served_document(), []
+    with set_curdoc(own):
+        session = Session()
+        session.show(lambda: seen.append(pn.state.curdoc))
+    with patch_curdoc(other):
+        session.poll()
+    assert seen == [own, own]
