@@ -18,22 +18,26 @@ def softmax_loss(hidden, outputs, targets, weights):
 
 
 def logistic_step(hidden, outputs, targets, weights, alpha):
-    """Move `outputs` in place, and return the move of `hidden`."""
-    pulls = alpha * weights / (1 + np.exp(np.sign(weights) * (outputs[targets] @ hidden)))
-    move = np.zeros_like(hidden)
-    for target, pull in zip(targets, pulls, strict=True):
-        move += pull * outputs[target]
-        outputs[target] += pull * hidden
-    return move
+    """Move `outputs` in place, and return the moves of `hidden`.
+
+    `weights` has a row for each row of `hidden`, and a column for each of the targets.
+    """
+    pulls = alpha * weights / (1 + np.exp(np.sign(weights) * (hidden @ outputs[targets].T)))
+    moves = np.zeros_like(hidden)
+    for target, pull in zip(targets, pulls.T, strict=True):
+        moves += np.outer(pull, outputs[target])
+        outputs[target] += pull @ hidden
+    return moves
 
 
 def softmax_step(hidden, outputs, targets, weights, alpha):
+    [hidden], [weights] = hidden, weights
     scores = outputs @ hidden
     probabilities = np.exp(scores - np.logaddexp.reduce(scores))
     pulls = alpha * (np.bincount(targets, weights, len(outputs)) - weights.sum() * probabilities)
     move = pulls @ outputs
     outputs += np.outer(pulls, hidden)
-    return move
+    return move[None]
 
 
 def window_pairs(sentences, window):

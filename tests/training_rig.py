@@ -1,5 +1,6 @@
 """Small corpora, and the trainer's kernels driven one call at a time so that tests can look in."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,10 @@ import pytest
 
 from w2vlab import Corpus
 from w2vlab.training import Settings, architectures
-from w2vlab.training.objectives import plan_steps
+from w2vlab.training.objectives import deal_pairs, plan_steps
 from w2vlab.training.passages import passages, read_passage
-from w2vlab.training.sampler import Sampler, at_rate
+from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, Plan
+from w2vlab.training.sampler import Sampler, begin_epoch
 
 OBJECTIVES = {
     "shared": {},
@@ -43,31 +45,35 @@ def topical_corpus(**options):
     return Corpus.from_sentences(topical_sentences(**options))
 
 
+TERM = np.dtype([(name, int) for name in ("step", "place", "input", "target", "weight")])
+
+
+def planned_terms(plan, count):
+    """The terms with a weight in a plan's first steps, and every row that those steps touch."""
+    steps = plan.steps[:count]
+    start, inputs, shared, own = (steps[name].astype(int) for name in steps.dtype.names)
+    weights = plan.weights[: count * TERMS_IN_A_STEP].reshape(count, 3, 8)
+    in_use = np.arange(3)[:, None] < inputs[:, None, None]
+    step, member, slot = np.nonzero(np.where(in_use, weights, 0))
+    assert np.all(slot < (shared + own)[step])
+    place = inputs[step] + slot + np.where(slot < shared[step], 0, member * own[step])
+    terms = np.zeros(len(step), TERM)
+    terms["step"], terms["place"], terms["weight"] = step, place, weights[step, member, slot]
+    terms["input"], terms["target"] = (
+        plan.rows[start[step] + member],
+        plan.rows[start[step] + place],
+    )
+    return terms, set(plan.rows[: plan.steps[count]["start"]].tolist())
+
+
 @dataclass
 class Batch:
-    """What all lanes planned at once."""
+    """What all lanes do between two meetings. Numbers are rows of the network's matrix."""
 
-    work: architectures.Work
-    kind: int
-    pairs: list  # For each lane.
-
-    def steps(self, lane, index):
-        """The terms and negative share of each step that a lane has for one class."""
-        plan = self.work.plan
-        first, stop = plan.class_starts[lane, index : index + 2]
-        steps = plan.steps[lane, first : stop + 1]
-        for step, end in zip(steps[:-1], steps["start"][1:], strict=True):
-            yield plan.terms[lane, step["start"] : end], step["negative_share"]
-
-    def terms(self, lane):
-        plan = self.work.plan
-        return plan.terms[
-            lane, : plan.steps[lane, plan.class_starts[lane, len(self.pairs)]]["start"]
-        ]
-
-    def contexts(self, lane):
-        contexts = self.work.contexts
-        return contexts.scratch[lane, : contexts.class_starts[lane, len(self.pairs)]]
+    pairs: np.ndarray
+    contexts: dict  # CBOW: each mean's rows.
+    terms: np.ndarray  # In the order of their steps.
+    touched: dict  # For each turn and class.
 
 
 class Rig:
@@ -76,38 +82,77 @@ class Rig:
         self.counts = corpus.frequencies[: corpus.vocabulary_size(self.settings.min_count)]
         self.sampler = Sampler(self.counts, self.settings)
         self.text = self.sampler.new_text(corpus.ids, length)
+        self.objective = self.sampler.objective(self.settings.alpha)
         self.cbow = self.settings.architecture == "cbow"
+        self.work = self.sampler.new_work()
+        self.network = self.sampler.new_network(self.work)
+        # The word, or node, of each row of Z and then of H.
+        self.words = np.concatenate([self.sampler.outputs.words, self.sampler.inputs.words])
 
-    def begin(self, seed):
-        random, work = np.random.default_rng(seed), self.sampler.new_work()
-        return random, work, at_rate(self.sampler.begin_epoch(work, random), self.settings.alpha)
+    def passages(self, seed=0, held_out=False):
+        random = np.random.default_rng(seed)
+        begin_epoch(self.work, random)
+        return (passage for passage, _, _ in passages(self.text, held_out, random))
 
     def batches(self, seed=0, held_out=False):
-        random, work, objective = self.begin(seed)
-        lanes = work.lanes
-        pair_up = architectures.cbow_pairs if self.cbow else architectures.skipgram_pairs
-        for passage, _, _ in passages(self.text, held_out, random):
+        lanes = self.work.lanes
+        for passage in self.passages(seed, held_out):
             for lane in range(len(lanes)):
                 read_passage(passage, lanes, lane)
             lanes["reader"] = lanes["seen"] = lanes["done"] = 0
             while not lanes["done"].all():
-                pairs = [
-                    work.pairs[lane, : pair_up(lane, passage, work)] for lane in range(len(lanes))
-                ]
-                for lane, own in enumerate(pairs):
-                    plan_steps(own, objective, lanes, lane, work.plan)
-                yield Batch(work, objective.kind, pairs)
+                pairs = [self._deal(lane, passage) for lane in range(len(lanes))]
+                yield Batch(np.concatenate(pairs), self._contexts(passage), *self._turns())
+
+    def _deal(self, lane, passage):
+        work, state = self.work, self.work.lanes[lane]
+        if state["dealt"] == state["pairs"]:
+            pair_up = architectures.cbow_pairs if self.cbow else architectures.skipgram_pairs
+            pair_up(lane, passage, self.network, work)
+        waiting = work.pairs[lane, state["dealt"] : state["pairs"]]
+        dealt = deal_pairs(waiting, self.objective, work.lanes, lane, work.buckets, work.grouping)
+        state["dealt"] += dealt
+        last = (
+            state["seen"] == state["centers"] if self.cbow else state["reader"] == len(work.lanes)
+        )
+        state["done"] = last and dealt == len(waiting)
+        return waiting[:dealt]
+
+    def _contexts(self, passage):
+        work, rows, contexts = self.work, self.network.first_input + passage.tokens, {}
+        for lane, count in enumerate(work.lanes["pairs"] * self.cbow):
+            means, windows = work.pairs["input"][lane, :count], work.contexts.windows[lane, :count]
+            for mean, (left, center, right) in zip(means, windows.tolist(), strict=True):
+                contexts[mean] = [*rows[left:center], *rows[center + 1 : right + 1]]
+        return contexts
+
+    def _turns(self):
+        work, classes, buckets = self.work, len(self.work.lanes), self.work.buckets
+        plan = Plan(*(part[0] for part in work.plans))
+        parts, touched, steps = [np.zeros(0, TERM)], defaultdict(set), 0
+        for turn, index in np.ndindex(classes, classes):
+            bucket = (index + turn + 1) % classes, min(index, buckets.links.shape[1] - 1)
+            links = buckets.links[bucket][: buckets.sizes[bucket]]
+            for first in range(0, len(links), LINKS_IN_A_PLAN):
+                some = links[first : first + LINKS_IN_A_PLAN]
+                count = plan_steps(some, self.objective, index, work.lanes, plan)
+                terms, rows = planned_terms(plan, count)
+                terms["step"] += steps
+                parts.append(terms)
+                touched[turn, index] |= rows
+                steps += count
+        return np.concatenate(parts), touched
+
+    def terms(self, seed=0):
+        return np.concatenate([batch.terms for batch in self.batches(seed)])
 
     def pairs(self, seed=0, held_out=False):
         """An epoch's (centre, context word) pairs, whichever of the two is the input."""
-        found = []
+        found, words = [], self.sampler.inputs.words
         for batch in self.batches(seed, held_out):
-            for lane, pairs in enumerate(batch.pairs):
+            for row, target in batch.pairs.tolist():
                 if self.cbow:
-                    centers = dict(pairs[["input", "target"]].tolist())
-                    found += [
-                        (centers[row], word) for row, word, _ in batch.contexts(lane).tolist()
-                    ]
+                    found += [(words[target], self.words[other]) for other in batch.contexts[row]]
                 else:
-                    found += pairs[["input", "target"]].tolist()
+                    found.append((self.words[row], words[target]))
         return found

@@ -16,7 +16,8 @@ from w2vlab.storage import Checkpoint, CorpusRecord, Description, Row
 from w2vlab.storage.run import trail_of
 from w2vlab.text import Corpus
 from w2vlab.training import Settings, check_workload, learning_rate
-from w2vlab.training.trainer import Trainer
+from w2vlab.training.trainer import Trainer, starting_weights
+from w2vlab.training.weights import Weights
 
 Pins = str | Iterable[str | Sequence[str]]
 
@@ -73,7 +74,8 @@ def _carried_over(
     if not shared:
         raise InputError(f"The initial vectors have none of the words of {corpus.name}.")
     here, there = np.array(shared).T
-    weights = Trainer(corpus, settings).weights
+    start = starting_weights(corpus, settings)
+    weights = Weights(start.inputs.copy(), start.outputs.copy())
     weights.inputs[here] = origin.vectors.matrix[there]
     if origin.outputs is not None:
         if settings.objective == "hierarchical_softmax":
@@ -96,14 +98,10 @@ def epochs(
     on_progress: Callable[[float], None],
 ) -> Iterator[tuple[Checkpoint, Score | None]]:
     """Train the epochs after `checkpoint`. `on_progress` gets the epochs done, as a fraction."""
-    trainer = Trainer(corpus, settings)
-    weights, history = trainer.weights, list(checkpoint.history)
-    if checkpoint.vectors is not None:
-        weights.inputs[:], weights.outputs[:] = (
-            checkpoint.vectors.matrix,
-            checkpoint.arrays["outputs"],
-        )
-    words = tuple(corpus.words[: len(weights.inputs)])
+    vectors, history = checkpoint.vectors, list(checkpoint.history)
+    weights = None if vectors is None else Weights(vectors.matrix, checkpoint.arrays["outputs"])
+    trainer = Trainer(corpus, settings, weights)
+    words = tuple(corpus.words[: corpus.vocabulary_size(settings.min_count)])
     trail = trail_of(description, checkpoint) or Trail(description.details.get("pins", ()), words)
     del checkpoint  # So that its weights can go once there are newer ones.
     trainer.compile()
@@ -111,7 +109,7 @@ def epochs(
     for epoch in range(len(history) + 1, settings.epochs + 1):
         on_progress(epoch - 1)
         began = time.perf_counter()
-        loss = trainer.train_epoch(epoch, on_progress)
+        loss, weights = trainer.train_epoch(epoch, on_progress)
         row: Row = {
             "epoch": epoch,
             "alpha": learning_rate(settings, epoch / settings.epochs),
@@ -131,7 +129,7 @@ def epochs(
         yield (
             Checkpoint(
                 vectors,
-                arrays | {"outputs": weights.outputs.copy()},
+                arrays | {"outputs": weights.outputs},
                 history,
                 score.by_category.to_dict("records") if score else [],
                 finished=epoch == settings.epochs,

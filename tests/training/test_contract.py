@@ -8,10 +8,8 @@ import pytest
 from tests import naive_training as naive
 from tests.training_rig import VARIANTS, Rig, topical_corpus
 from w2vlab import Corpus, DivergenceError, Word2Vec
-from w2vlab.compiled.rows import padded_zeros
 from w2vlab.training import architectures, trainer
 from w2vlab.training.huffman import huffman_paths
-from w2vlab.training.passages import passages
 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS)
 SMALL = {"vector_size": 20, "min_count": 1, "sample": 0, "epochs": 3, "alpha": 0.03}
@@ -26,59 +24,45 @@ def fit(corpus, variant, **settings):
     return Word2Vec(**SMALL | variant | settings).fit(corpus, progress=False)
 
 
-def replay(rig, inputs, outputs):
+def replay(rig, matrix):
     """An epoch's planned steps by the plain equations. Returns the loss."""
     softmax = rig.settings.objective == "softmax"
     loss_of = naive.softmax_loss if softmax else naive.logistic_loss
     step = naive.softmax_step if softmax else naive.logistic_step
-    loss = 0.0
+    outputs, loss = matrix[: rig.network.first_input], 0.0
     for batch in rig.batches():
-        classes = len(batch.pairs)
-        hidden = changes = inputs
-        if rig.cbow:
-            links = np.concatenate([batch.contexts(lane) for lane in range(classes)])
-            rows = np.unique(links["input"])
-            hidden = {row: inputs[links["target"][links["input"] == row]].mean(0) for row in rows}
-            changes = {row: np.zeros(inputs.shape[1]) for row in rows}
-        for turn in range(1, classes + 1):
-            for lane in range(classes):
-                index = (lane - turn if batch.work.outputs_stay else lane + turn) % classes
-                for terms, share in batch.steps(lane, index):
-                    [row] = set(terms["input"])
-                    targets, weights = terms["target"], terms["weight"].astype(float)
-                    counted = np.where(weights > 0, weights, weights * share)
-                    loss += loss_of(hidden[row], outputs, targets, counted)
-                    changes[row] += step(
-                        hidden[row].copy(), outputs, targets, weights, rig.settings.alpha
-                    )
-        if rig.cbow:
-            for row, word, _ in links.tolist():
-                inputs[word] += changes[row]
+        means = {row: matrix[words].mean(0) for row, words in batch.contexts.items()}
+        for row, mean in means.items():
+            matrix[row] = mean
+        for terms in np.split(batch.terms, np.flatnonzero(np.diff(batch.terms["step"])) + 1):
+            inputs, members = np.unique(terms["input"], return_inverse=True)
+            _, firsts, places = np.unique(terms["place"], return_index=True, return_inverse=True)
+            targets, weights = terms["target"][firsts], np.zeros((len(inputs), len(firsts)))
+            np.add.at(weights, (members, places), terms["weight"])
+            for row, own in zip(inputs, weights, strict=True):
+                loss += loss_of(matrix[row], outputs, targets, own)
+            matrix[inputs] += step(matrix[inputs], outputs, targets, weights, rig.settings.alpha)
+        for row, words in batch.contexts.items():
+            np.add.at(matrix, words, matrix[row] - means[row])
     return loss
 
 
-@pytest.mark.parametrize(("size", "negative", "classes"), [(7, 1, 1), (16, 5, 2), (45, 11, 5)])
+@pytest.mark.parametrize(
+    ("size", "negative", "classes"), [(7, 1, 1), (16, 5, 2), (20, 8, 3), (45, 15, 5)]
+)
 def test_an_epoch_matches_the_plain_equations(variant, size, negative, classes):
-    corpus = topical_corpus(count=120)
-    rig = Rig(corpus, 500, negative=negative, window=3, alpha=0.03, word_classes=classes, **variant)
-    random, work, objective = rig.begin(0)
-    words, lanes = len(rig.counts), len(work.lanes)
-    inputs, outputs = padded_zeros(words + lanes, size), padded_zeros(rig.sampler.output_rows, size)
-    for matrix in inputs, outputs:
-        matrix[:, :size] = np.random.default_rng(len(matrix)).normal(0, 0.3, (len(matrix), size))
-    expected_inputs, expected_outputs = inputs[:words].astype(float), outputs.astype(float)
-    expected_loss = replay(rig, expected_inputs, expected_outputs)
+    settings = {"vector_size": size, "negative": negative, "word_classes": classes}
+    rig = Rig(topical_corpus(count=120), 500, window=3, alpha=0.03, **settings, **variant)
+    weights = rig.network.matrix[: rig.network.first_spare, :size]
+    weights[:] = np.random.default_rng(0).normal(0, 0.3, weights.shape)
+    expected = rig.network.matrix[:, :size].astype(float)
+    expected_loss = replay(rig, expected)
 
-    hidden, changes = (padded_zeros(lanes * (work.batch + 1), size) for _ in range(2))
-    scores = np.zeros(words + 32, np.float32)
-    network = architectures.Network(inputs, outputs, 0.03, False, hidden, changes, scores)
     train = architectures.train_cbow if rig.cbow else architectures.train_skipgram
-    for passage, _, _ in passages(rig.text, False, random):
-        train(0, passage, objective, network, work)
-
-    np.testing.assert_allclose(inputs[:words], expected_inputs, atol=2e-5)
-    np.testing.assert_allclose(outputs, expected_outputs, atol=2e-5)
-    assert work.lanes["loss"].sum() == pytest.approx(expected_loss, rel=1e-5)
+    for passage in rig.passages():
+        train(0, passage, rig.objective, rig.network, rig.work)
+    np.testing.assert_allclose(weights, expected[: len(weights)], atol=2e-5)
+    assert rig.work.lanes["loss"].sum() == pytest.approx(expected_loss, rel=1e-5)
 
 
 def test_loss_starts_at_its_theoretical_value_and_falls(corpus, variant):

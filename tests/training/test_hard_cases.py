@@ -8,6 +8,7 @@ import pytest
 from tests.training_rig import Rig, topical_corpus
 from w2vlab import Corpus, DivergenceError, InputError, Word2Vec
 from w2vlab.training import Settings, estimate_workload, learning_rate, trainer
+from w2vlab.training.architectures import train_skipgram
 from w2vlab.training.costs import rows_touched
 
 
@@ -58,11 +59,15 @@ def test_schedules(schedule, rates):
 
 
 def test_the_kernels_get_a_rate_that_falls_smoothly_to_zero(monkeypatch):
-    rates, at_rate = [], trainer.at_rate
-    monkeypatch.setattr(
-        trainer, "at_rate", lambda kind, rate: rates.append(rate) or at_rate(kind, rate)
-    )
-    assert fit(topical_corpus(), alpha=0.1, min_alpha=0).history["alpha"].iloc[-1] == 0
+    rates = []
+
+    def train(thread, text, objective, network, work):
+        rates.extend([network.alpha] if thread == 0 and len(text.starts) else [])
+        train_skipgram(thread, text, objective, network, work)
+
+    monkeypatch.setattr(trainer, "train_skipgram", train)
+    model = fit(topical_corpus(), alpha=0.1, min_alpha=0, word_classes=2)
+    assert model.history["alpha"].iloc[-1] == 0
     np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=0.001)
 
 

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 from tests import naive_training as naive
 from tests.training_rig import VARIANTS, Rig, topical_corpus
 from w2vlab import Corpus
-from w2vlab.training.classes import deal
+from w2vlab.compiled.jit import bare_kernel
+from w2vlab.training import architectures, sampler
 from w2vlab.training.huffman import huffman_paths
+from w2vlab.training.layout import lay_out
+from w2vlab.training.links import LINK, group_by_target, new_grouping
 from w2vlab.training.sampling import CERTAIN, alias_table
 
 falling_counts = st.lists(st.integers(1, 10**9), min_size=2, max_size=60).map(
@@ -81,45 +84,100 @@ def test_subsampling_keeps_words_by_equation_7(reading):
 def test_negatives_follow_equation_6(shared, exponent):
     corpus = topical_corpus()
     rig = Rig(corpus, shared_negatives=shared, ns_exponent=exponent, alpha=0.025)
-    drawn, pairs = np.zeros(len(rig.counts)), 0
-    for batch in (batch for seed in range(30) for batch in rig.batches(seed)):
-        for lane in range(len(batch.pairs)):
-            terms = batch.terms(lane)
-            drawn += np.bincount(terms["target"], np.maximum(-terms["weight"], 0), len(drawn))
-            pairs += len(batch.pairs[lane])
+    terms = np.concatenate([rig.terms(seed) for seed in range(30)])
+    drawn = np.bincount(rig.words[terms["target"]], np.maximum(-terms["weight"], 0))
+    pairs = np.sum(terms["weight"] > 0)
     assert drawn.sum() == 5 * pairs
     weights = rig.counts.astype(float) ** exponent
-    assert_drawn_as(drawn, 5 * pairs * weights / weights.sum(), spread=15 if shared else 1)
+    assert_drawn_as(drawn, 5 * pairs * weights / weights.sum(), spread=9 if shared else 1)
 
 
+@pytest.mark.parametrize("negative", [1, 5, 16])
 @pytest.mark.parametrize("shared", [True, False])
-def test_a_positive_is_never_its_own_negative(shared):
+def test_a_positive_is_never_its_own_negative(shared, negative):
     # Each word has one partner, so any negative term with that partner would be a clash.
     corpus = Corpus.from_sentences([["a", "b"], ["c", "d"]] * 500)
     partner = np.array(
         [corpus.words.index({"a": "b", "b": "a", "c": "d", "d": "c"}[w]) for w in corpus.words]
     )
-    rig = Rig(corpus, shared_negatives=shared, alpha=0.025)
-    terms = np.concatenate(
-        [b.terms(lane).copy() for b in rig.batches() for lane in range(len(b.pairs))]
-    )
-    assert np.array_equal(terms["weight"] > 0, terms["target"] == partner[terms["input"]])
-    assert terms["weight"].sum() == 2000 * (1 - 5)
+    rig = Rig(corpus, shared_negatives=shared, alpha=0.025, negative=negative)
+    terms = rig.terms()
+    inputs, targets = rig.words[terms["input"]], rig.words[terms["target"]]
+    assert np.array_equal(terms["weight"] > 0, targets == partner[inputs])
+    assert terms["weight"].sum() == 2000 * (1 - negative)
+
+
+@pytest.mark.parametrize("classes", [1, 3, 6])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_steps_hold_each_pairs_terms_once(variant, classes):
+    rig = Rig(topical_corpus(count=200), word_classes=classes, alpha=0.01, **variant)
+    paths = huffman_paths(rig.counts)
+    for batch in rig.batches():
+        expected, planned = Counter(), Counter()
+        for row, target in batch.pairs.tolist():
+            word = rig.sampler.inputs.words[target]
+            path = slice(*paths.starts[word : word + 2])
+            if variant.get("objective") == "hierarchical_softmax":
+                expected.update(
+                    (row, *turn) for turn in zip(paths.nodes[path], paths.turns[path], strict=True)
+                )
+            else:
+                expected[row, word, 1] += 1
+                expected[row, "negatives"] += 0 if "objective" in variant else 5
+        for _, _, row, target, weight in batch.terms.tolist():
+            drawn = weight < 0 and "objective" not in variant
+            planned[(row, "negatives") if drawn else (row, rig.words[target], weight)] += abs(
+                weight
+            )
+        assert planned == +expected
+
+
+def test_pairs_wait_for_the_next_round_when_a_bucket_is_full(monkeypatch):
+    corpus, settings = topical_corpus(), {"window_shape": "fixed", "shared_negatives": False}
+    roomy = Rig(corpus, **settings)
+    monkeypatch.setattr(sampler, "_BUCKET_SLACK", 0.005)
+    tight = Rig(corpus, **settings)
+    assert len(list(tight.batches())) > 10 * len(list(roomy.batches()))
+    assert Counter(tight.pairs()) == Counter(roomy.pairs())
+    losses = []
+    for rig in roomy, tight:
+        for passage in rig.passages():
+            architectures.train_skipgram(0, passage, rig.objective, rig.network, rig.work)
+        losses.append(rig.work.lanes["loss"].sum())  # With no weights, ln 2 for each term.
+    assert losses == pytest.approx([len(roomy.pairs()) * 6 * np.log(2)] * 2)
 
 
 @pytest.mark.parametrize("classes", [2, 6])
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_lanes_in_one_turn_share_no_row(variant, classes):
+def test_threads_in_one_turn_share_no_row(variant, classes):
     for batch in Rig(topical_corpus(), word_classes=classes, alpha=0.01, **variant).batches():
-        lanes, owners = range(len(batch.pairs)), {}
-        for lane in lanes:
-            for index in lanes:
-                for terms, _ in batch.steps(lane, index):
-                    assert owners.setdefault(("input", terms["input"][0]), lane) == lane
-                    assert {owners.setdefault(target, index) for target in terms["target"]} == {
-                        index
-                    }
-        assert owners or not any(map(len, batch.pairs))
+        holders = Counter((turn, row) for (turn, _), rows in batch.touched.items() for row in rows)
+        assert set(holders.values()) == ({1} if len(batch.pairs) else set())
+
+
+@given(st.lists(st.sampled_from([0, 1, 2, 3, 2**16 + 1]), max_size=40), st.integers(1, 5))
+def test_grouping_keeps_every_link_and_each_targets_order(targets, most):
+    links = np.array(list(enumerate(targets)), LINK)
+    grouped, room = np.zeros_like(links), new_grouping(1, len(links))
+    _group(links[::-1].copy(), 2, room, grouped)  # What an earlier call left must not matter.
+    _group(links, most, room, grouped)
+    for target in set(targets):
+        assert list(grouped[grouped["target"] == target]) == list(links[links["target"] == target])
+    if 2**16 + 1 not in targets:  # It shares a hash with 1, and the two split each other's groups.
+        opened = [at - at % most for at in map(_occurrence(targets), range(len(targets)))]
+        firsts = [
+            np.flatnonzero(links["target"] == t)[n] for t, n in zip(targets, opened, strict=True)
+        ]
+        assert list(grouped) == list(links[np.argsort(firsts, kind="stable")])
+
+
+def _occurrence(targets):
+    return lambda place: targets[:place].count(targets[place])
+
+
+@bare_kernel
+def _group(links, most, room, into):
+    group_by_target(links, most, room, 0, into)
 
 
 def test_held_out_text_is_never_trained_on():
@@ -136,7 +194,7 @@ def test_held_out_text_is_never_trained_on():
 @given(falling_counts)
 def test_an_alias_table_holds_its_weights(counts):
     weights = np.array(counts, float)
-    table = alias_table(np.arange(len(counts)), weights)
+    table = alias_table(weights)
     own = table["chance"] / CERTAIN
     shares = own + np.bincount(table["other"], 1 - own, len(counts))
     np.testing.assert_allclose(shares / len(counts), weights / weights.sum(), atol=1e-8)
@@ -153,10 +211,12 @@ def test_the_huffman_code_is_complete_and_as_short_as_can_be(counts):
 
 
 @pytest.mark.parametrize("classes", [2, 16])
-def test_classes_get_even_loads_and_change_with_each_deal(classes):
+def test_classes_get_even_loads_and_lie_together(classes):
     counts = 1 / np.arange(20, 50_020)
-    loads, random = np.column_stack([counts**0.5, counts**0.75]), np.random.default_rng(0)
-    first, second = deal(classes, loads, random), deal(classes, loads, random)
-    for load in loads.T:
-        np.testing.assert_allclose(np.bincount(first, load), load.sum() / classes, rtol=0.03)
-    assert np.mean(first != second) > 0.3
+    loads = counts**0.5, counts**0.75
+    layout = lay_out(classes, *loads)
+    assert np.array_equal(layout.words[layout.rows], np.arange(len(counts)))
+    assert np.array_equal(layout.classes, np.repeat(range(classes), np.diff(layout.starts)))
+    for load in loads:
+        dealt = np.bincount(layout.classes, load[layout.words])
+        np.testing.assert_allclose(dealt, load.sum() / classes, rtol=0.01)

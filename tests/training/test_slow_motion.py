@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vlab import DivergenceError, InputError, SlowMotion, Vectors
-from w2vlab.training import architectures, keep_probability, noise_distribution
+from w2vlab.training import keep_probability, noise_distribution, slow_motion
 from w2vlab.training.huffman import huffman_paths
 
 ARCHITECTURES = ["skipgram", "cbow"]
@@ -20,8 +20,7 @@ def assert_follows_the_equations(run, step):
     hidden, change, scores = inputs[rows].mean(axis=0), 0.0, []
     np.testing.assert_allclose(step.hidden, hidden, atol=1e-5)
     for first in range(0, len(step.rows), 8):
-        h = hidden if run.settings.architecture == "cbow" else hidden + change
-        part = step.rows[first : first + 8]
+        h, part = hidden + change, step.rows[first : first + 8]
         scores += list(outputs[part] @ h)
         for row, label, score in zip(part, step.labels[first:], scores[first:], strict=False):
             pull = run.settings.alpha * (label - 1 / (1 + np.exp(-score)))
@@ -76,7 +75,7 @@ def test_so_they_do_on_any_text(sentences, architecture, negative, window, size)
 
 
 def test_it_is_the_trainer_that_moves_the_vectors(monkeypatch):
-    monkeypatch.setattr(architectures, "take_turns", lambda *_: None)
+    monkeypatch.setattr(slow_motion, "_take_step", lambda *_: 0.0)
     run = SlowMotion()
     assert not run.finish_epoch().after.outputs.any()
 

@@ -30,7 +30,7 @@ def test_the_plain_steps_follow_the_gradient(loss, step, weights, context):
         return slopes
 
     moved = outputs.copy()
-    move = step(inputs.mean(0), moved, *terms, 0.1)
+    [move] = step(inputs.mean(0)[None], moved, terms[0], terms[1][None], 0.1)
     np.testing.assert_allclose(moved - outputs, -0.1 * gradient(outputs), atol=1e-7)
     # Each context word takes the whole move, which is n times its own share.
     np.testing.assert_allclose([move] * context, -0.1 * context * gradient(inputs), atol=1e-7)

@@ -1,15 +1,17 @@
 """Running one kernel on several threads at once: on as many as turn out to be fastest."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
+from statistics import median
 
 import numpy as np
 
 from w2vlab.compiled.threads import abandon, new_barrier
 
-_SECONDS_BETWEEN_TRIALS = 0.3, 10.0
+_SECONDS_BETWEEN_TRIALS = 0.5, 10.0
 _WORK_PER_SECOND_LOST = 100  # So failed trials cost about 1%.
 _CLEARLY_FASTER = 0.95
 
@@ -24,7 +26,8 @@ class Crew:
     def __init__(self, most: int) -> None:
         self._usual = self.size = most
         self._pool = ThreadPoolExecutor(most)  # Its threads end when the crew is dropped.
-        self._pace = 0.0  # Recent seconds for a unit of work, at the usual size.
+        # Recent seconds for a unit of work, at the usual size. Their median forgets a hiccup.
+        self._paces: deque[float] = deque(maxlen=5)
         self._until_trial = _SECONDS_BETWEEN_TRIALS[0]
         self._trials = cycle(most >> halvings for halvings in range(most.bit_length()))
 
@@ -47,13 +50,14 @@ class Crew:
         """Learn from a job at the present size, and choose the size for the next."""
         pace = seconds / amount
         if self.size != self._usual:
-            lost = seconds - self._pace * amount
+            usual_pace = median(self._paces)
+            lost = seconds - usual_pace * amount
             self._until_trial = np.clip(_WORK_PER_SECOND_LOST * lost, *_SECONDS_BETWEEN_TRIALS)
-            if pace < _CLEARLY_FASTER * self._pace:
-                self._usual, self._pace = self.size, pace
+            if pace < _CLEARLY_FASTER * usual_pace:
+                self._usual, self._paces = self.size, deque([pace], self._paces.maxlen)
             self.size = self._usual
             return
-        self._pace = 0.7 * self._pace + 0.3 * pace if self._pace else pace
+        self._paces.append(pace)
         self._until_trial -= seconds
         if self._until_trial <= 0:
             self.size = next(self._trials)

@@ -11,13 +11,13 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.extending import overload, register_jitable
 
 Function = Callable[..., Any]
 
 # Full fastmath would assume that NaN never occurs, and so hide divergence.
 _NAN_SAFE_FASTMATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _NAN_SAFE_FASTMATH, "error_model": "numpy"}
-_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -25,7 +25,10 @@ def kernel(function: Function, **options: Any) -> Function:
     # Numba names its cache after the function and misses edits to callees in other files.
     folders = Path(inspect.getfile(function)).parent, Path(__file__).parent
     function.__qualname__ += "_" + "".join(map(_checksum, folders))
-    return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    try:
+        return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    except RuntimeError:  # No folder takes a cache: neither the install nor the user's home.
+        return numba.njit(no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
 
 
 def inlined(function: Function) -> Function:
@@ -38,14 +41,29 @@ def bare_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
-def bare(function: Function) -> Function:
+def bare(function: Function, **options: Any) -> Function:
     """A function that only bare kernels call."""
-    return numba.njit(_nrt=False, **_INTERNAL, **_OPTIONS)(function)
+    # `njit` would compile it again for each constant that it is given.
+    return register_jitable(_nrt=False, **options, **_OPTIONS)(function)
 
 
 def bare_inlined(function: Function) -> Function:
     """A small function that LLVM pastes into the bare kernels that call it."""
-    return numba.njit(_nrt=False, forceinline=True, **_INTERNAL, **_OPTIONS)(function)
+    return bare(function, forceinline=True)
+
+
+def bare_choice(choose: Function) -> Function:
+    """A function for bare kernels, whose body `choose` picks by the types of the arguments.
+
+    The bodies that a run does not need are never compiled.
+    """
+    overload(choose, jit_options={"_nrt": False, **_OPTIONS}, strict=False)(choose)
+    return choose
+
+
+def bare_pasted(function: Function) -> Function:
+    """A few lines around calls to large functions, which Numba would compile again for them."""
+    return numba.njit(inline="always")(function)
 
 
 @contextmanager

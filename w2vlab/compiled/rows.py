@@ -1,7 +1,10 @@
-"""Arithmetic on the rows of weight matrices, a few rows in each pass over the columns.
+"""Arithmetic on the rows of a weight matrix, several rows in each pass over the columns.
 
-Rows fill whole cache lines, and are named by where they start in their matrix. `size`, the
-number of rows in a pass, must be a constant: LLVM then unrolls it and keeps the sums in registers.
+Rows fill whole cache lines, and are named by where they start in the matrix. A pass has a *shape*:
+`rows` lists its `inputs`, the outputs `shared` by all of them, and then each input's `own` outputs.
+Only three inputs can have `own` outputs. The caller gives the three numbers as constants, so LLVM
+drops the tests on them and keeps the sums in registers. Loops that ended at those numbers would be
+optimised for any length before the constants arrive, and run at half the speed.
 """
 
 from typing import Any
@@ -9,10 +12,13 @@ from typing import Any
 import numpy as np
 
 from w2vlab.compiled.jit import bare_inlined
-from w2vlab.compiled.simd import LANES, fold, lane, load, on_stack, prefetch, splat, store
+from w2vlab.compiled.simd import LANES, fold, load, on_stack, prefetch, splat, store
 
-MOST_ROWS = 8
-_SUMS = MOST_ROWS * LANES
+MOST_ROWS = 8  # Outputs for one input.
+MOST_INPUTS = MOST_OWN = 3
+ROWS_IN_A_SUM = 4
+MOST_IN_A_PASS = MOST_INPUTS + (MOST_ROWS - MOST_OWN) + MOST_INPUTS * MOST_OWN
+_SUMS, _INPUT_VALUES = MOST_ROWS * LANES, MOST_INPUTS * LANES
 
 
 def padded_zeros(count: int, size: int) -> np.ndarray:
@@ -24,17 +30,19 @@ def padded_zeros(count: int, size: int) -> np.ndarray:
 
 
 @bare_inlined
-def dots(size: int, inputs: np.ndarray, hidden: int, outputs: np.ndarray, rows: Any) -> Any:
-    """The dot product of one input row with each of the output `rows`, in the first lanes."""
+def dots(inputs: int, shared: int, own: int, matrix: np.ndarray, rows: Any, member: int) -> Any:
+    """The dot products of input number `member` with its outputs. `fold` adds up their halves."""
     sums = on_stack(_SUMS, np.float32)
     for slot in range(MOST_ROWS):
         store(sums, slot * LANES, splat(0.0))
-    for column in range(0, inputs.shape[1], LANES):
-        values = load(inputs, hidden + column)
-        for slot in range(size):
-            product = values * load(outputs, rows[slot] + column)
-            store(sums, slot * LANES, load(sums, slot * LANES) + product)
-    return fold(fold(_fold_four(sums, 0), _fold_four(sums, 4 * LANES)), splat(0.0))
+    for column in range(0, matrix.shape[1], LANES):
+        values = load(matrix, rows[member] + column)
+        for slot in range(MOST_ROWS):
+            if slot < shared + own:
+                output = rows[inputs + slot + (member * own if slot >= shared else 0)]
+                product = values * load(matrix, output + column)
+                store(sums, slot * LANES, load(sums, slot * LANES) + product)
+    return fold(_fold_four(sums, 0), _fold_four(sums, 4 * LANES))
 
 
 @bare_inlined
@@ -45,51 +53,73 @@ def _fold_four(sums: Any, start: int) -> Any:
 
 @bare_inlined
 def exchange(
-    size: int,
-    pulls: Any,
-    inputs: np.ndarray,
-    hidden: int,
-    outputs: np.ndarray,
+    inputs: int,
+    shared: int,
+    own: int,
+    matrix: np.ndarray,
     rows: Any,
-    changes: np.ndarray,
-    changed: int,
+    pulls: Any,
+    gain: float,
+    changed: Any,
     upcoming: Any,
 ) -> None:
-    """Add pull · input to each output row, and Σ pull · output to one row of `changes`.
+    """Add pull · input to each output, and gain · Σ pull · output to each input's row in `changed`.
 
-    The pass waits on its stores, so it also prefetches the `upcoming` rows: `size` outputs, and
-    then one input.
+    `pulls` has MOST_ROWS for each input. The pass waits on its stores, so it also prefetches as
+    many `upcoming` rows as it has rows.
     """
-    for column in range(0, inputs.shape[1], LANES):
-        values, change = load(inputs, hidden + column), splat(0.0)
-        prefetch(inputs, upcoming[size] + column, True)
-        for slot in range(size):
-            prefetch(outputs, upcoming[slot] + column, True)
-            pull, output = splat(lane(pulls, slot)), load(outputs, rows[slot] + column)
-            change = change + pull * output
-            store(outputs, rows[slot] + column, output + pull * values)
-        store(changes, changed + column, load(changes, changed + column) + change)
+    values, changes = on_stack(_INPUT_VALUES, np.float32), on_stack(_INPUT_VALUES, np.float32)
+    for column in range(0, matrix.shape[1], LANES):
+        for member in range(MOST_INPUTS):
+            store(changes, member * LANES, splat(0.0))
+            if member < inputs:
+                prefetch(matrix, upcoming[member] + column, True)
+                store(values, member * LANES, load(matrix, rows[member] + column))
+        for slot in range(MOST_ROWS):
+            if slot < shared:
+                prefetch(matrix, upcoming[inputs + slot] + column, True)
+                moved = output = load(matrix, rows[inputs + slot] + column)
+                for member in range(MOST_INPUTS):
+                    if member < inputs:
+                        moved = moved + _trade(pulls, member, slot, output, values, changes)
+                store(matrix, rows[inputs + slot] + column, moved)
+        for member in range(MOST_INPUTS):
+            for slot in range(MOST_OWN):
+                if slot < own:
+                    place = inputs + shared + member * own + slot
+                    prefetch(matrix, upcoming[place] + column, True)
+                    output = load(matrix, rows[place] + column)
+                    moved = output + _trade(pulls, member, shared + slot, output, values, changes)
+                    store(matrix, rows[place] + column, moved)
+            if member < inputs:
+                place = changed[member] + column
+                store(matrix, place, load(matrix, place) + load(changes, member * LANES) * gain)
 
 
 @bare_inlined
-def add_scaled(target: np.ndarray, row: int, scale: float, source: np.ndarray, other: int) -> None:
-    """target[row] += scale · source[other]"""
-    width = target.shape[1]
-    for column in range(0, width, LANES):
-        added = load(source, other * width + column) * scale
-        store(target, row * width + column, load(target, row * width + column) + added)
+def _trade(pulls: Any, member: int, slot: int, output: Any, values: Any, changes: Any) -> Any:
+    """Add one term to its input's change, and return its output's."""
+    pull = splat(pulls[member * MOST_ROWS + slot])
+    store(changes, member * LANES, load(changes, member * LANES) + pull * output)
+    return pull * load(values, member * LANES)
 
 
 @bare_inlined
-def prefetch_row(matrix: np.ndarray, row: int, to_write: bool) -> None:
-    for place in range(row * matrix.shape[1], (row + 1) * matrix.shape[1], LANES):
-        if to_write:
-            prefetch(matrix, place, True)
-        else:
-            prefetch(matrix, place, False)
+def add_up(
+    matrix: np.ndarray, rows: Any, scale: float, base: int, into: int, copy: int, upcoming: int
+) -> None:
+    """Set the rows `into` and `copy` to `base` + scale · Σ rows, and prefetch `upcoming`.
 
-
-@bare_inlined
-def clear_rows(matrix: np.ndarray, first: int, stop: int) -> None:
-    for place in range(first * matrix.shape[1], stop * matrix.shape[1], LANES):
-        store(matrix, place, splat(0.0))
+    There are ROWS_IN_A_SUM `rows`, or a multiple of that.
+    """
+    for first in range(0, len(rows), ROWS_IN_A_SUM):
+        one, two, three, four = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        for column in range(0, matrix.shape[1], LANES):
+            prefetch(matrix, upcoming + column, True)
+            left = load(matrix, one + column) + load(matrix, two + column)
+            right = load(matrix, three + column) + load(matrix, four + column)
+            total = load(matrix, base + column) + (left + right) * scale
+            store(matrix, into + column, total)
+            if copy != into:
+                store(matrix, copy + column, total)
+        base = into

@@ -143,6 +143,43 @@ def lane(_: Any, values: Any, index: Any) -> Any:
     )
 
 
+@intrinsic
+def places_of(_: Any, array: Any, start: Any, wanted: Any) -> Any:
+    """A bit for each of sixteen 32-bit integers from `start`, set where it equals `wanted`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_address(context, builder, signature, arguments), align=4)
+        both = builder.bitcast(values, _INTEGERS), _emit_splat(builder, arguments[2])
+        bits = builder.bitcast(builder.icmp_signed("==", *both), ir.IntType(LANES))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(array, types.intp, types.int32), generate
+
+
+@intrinsic
+def choose(_: Any, condition: Any, chosen: Any, other: Any) -> Any:
+    """`chosen if condition else other` for whole numbers, which LLVM must not make a branch."""
+
+    def emit(builder: Any, *arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return _emitting(types.int64(types.boolean, types.int64, types.int64), emit)
+
+
+@intrinsic
+def folded_product(_: Any, left: Any, right: Any) -> Any:
+    """The two halves of a 128-bit product, joined by exclusive or."""
+
+    def emit(builder: Any, *both: Any) -> Any:
+        wide, narrow = ir.IntType(128), ir.IntType(64)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in both))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), narrow)
+
+    return _emitting(types.uint64(types.uint64, types.uint64), emit)
+
+
 def _by_lane_number(comparison: str) -> Any:
     def emit(builder: Any, index: Any, chosen: Any, other: Any) -> Any:
         mask = builder.icmp_signed(comparison, _LANE_NUMBERS, _emit_splat(builder, index))

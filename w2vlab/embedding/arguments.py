@@ -1,5 +1,6 @@
 """What users pass to `Vectors`, checked and brought into one form."""
 
+import mmap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,6 +10,10 @@ from numpy.typing import ArrayLike
 from w2vlab.errors import InputError
 
 Terms = str | np.ndarray | Iterable[str | np.ndarray] | None
+
+
+class CheckedMap(mmap.mmap):
+    """A read-only map of finite weights, in a file that has no name and so cannot change."""
 
 
 def listed_terms(terms: Terms) -> list[Any]:
@@ -37,6 +42,8 @@ def checked_words(words: Iterable[str]) -> tuple[str, ...]:
 
 def checked_matrix(matrix: ArrayLike, words: Sequence[str]) -> np.ndarray:
     """A finite float32 row for each word, which nobody else can change."""
+    if isinstance(matrix, np.ndarray) and _is_whole_map(matrix, len(words)):
+        return matrix  # Reading it would bring it into memory.
     # An array that its owner has frozen is shared, which halves the memory to open a large file.
     frozen = isinstance(matrix, np.ndarray) and matrix.flags.owndata and not matrix.flags.writeable
     try:
@@ -54,3 +61,7 @@ def checked_matrix(matrix: ArrayLike, words: Sequence[str]) -> np.ndarray:
         raise InputError(f"The vector of {word!r} holds NaN or infinity. Remove or mend that row.")
     rows.flags.writeable = False
     return rows
+
+
+def _is_whole_map(matrix: np.ndarray, rows: int) -> bool:
+    return isinstance(matrix.base, CheckedMap) and len(matrix) == rows

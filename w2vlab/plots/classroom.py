@@ -10,7 +10,7 @@ from w2vlab.plots.sketches import svg, svg_path
 from w2vlab.plots.style import BLUE, GREEN, GREY, RED
 from w2vlab.training.huffman import huffman_paths
 from w2vlab.training.slow_motion import SlowMotion, Step
-from w2vlab.training.trainer import Weights
+from w2vlab.training.weights import Weights
 
 LABEL_COLORS = RED, GREEN  # Of a term whose σ should be 0, and 1.
 _WIDTH, _HEIGHT, _FONT = 440, 380, 13

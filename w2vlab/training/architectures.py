@@ -1,33 +1,33 @@
 """The architecture's choice: which input predicts which words. These loops run on each thread.
 
-Every lane plans a batch. Then the lanes take turns at the classes of output rows, each at a
-different one. No row is ever in two threads' hands, so the result is the same on any number.
+Every lane pairs up a batch and deals it into buckets. Then each class of outputs goes through the
+lanes in turns, all at different ones. No row is ever in two threads' hands, so the result is the
+same on any number.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
-from w2vlab.compiled.rows import add_scaled, clear_rows, prefetch_row
+from w2vlab.compiled.jit import bare_inlined, bare_kernel, bare_pasted
+from w2vlab.compiled.simd import prefetch
 from w2vlab.compiled.threads import wait_for_all
-from w2vlab.training.objectives import SOFTMAX, Objective, plan_steps
+from w2vlab.training.buckets import Buckets
+from w2vlab.training.contexts import (
+    Contexts,
+    average_contexts,
+    mean_row,
+    measure_moves,
+    move_contexts,
+)
+from w2vlab.training.links import Grouping, group_by_target, put
+from w2vlab.training.objectives import Objective, deal_pairs, plan_steps
 from w2vlab.training.passages import Text, read_passage
-from w2vlab.training.plan import ONE, Plan, put, sort_by_class
-from w2vlab.training.sampling import draw_context
-from w2vlab.training.steps import Layers, logistic_steps, softmax_steps
+from w2vlab.training.plan import LINKS_IN_A_PLAN, Plan, plan_of
+from w2vlab.training.sampling import draw_window
+from w2vlab.training.steps import Network, take_steps
 
-_WORDS_AHEAD = 24
-
-
-class Network(NamedTuple):
-    inputs: np.ndarray  # H, and then a spare row for each lane.
-    outputs: np.ndarray  # Z
-    alpha: float
-    locked: bool
-    hidden: np.ndarray  # CBOW: the mean context of each centre in a batch,
-    changes: np.ndarray  # and how the objective would move it. Both end in spare rows.
-    scores: np.ndarray  # Full softmax: room for a score for each word.
+_CENTERS_AHEAD = 12
 
 
 class Work(NamedTuple):
@@ -36,16 +36,16 @@ class Work(NamedTuple):
     lanes: np.ndarray
     threads: int
     barrier: np.ndarray
-    outputs_stay: bool  # Whether a thread keeps to one class of outputs, rather than to its lane.
-    batch: int  # Centres that a lane plans at once.
-    input_classes: np.ndarray
-    reaches: np.ndarray  # An alias table of window sizes.
-    chosen: (
-        np.ndarray
-    )  # [lane]: for each centre of a batch, its position, or in CBOW its context's size.
+    batch: int  # Centres that a lane pairs up at once.
+    grouped: int  # Skip-gram: how many centres that are the same word go together.
+    input_starts: np.ndarray  # The first word of each class.
+    reaches: np.ndarray  # An alias table of window sizes, less one.
+    centers: np.ndarray  # [lane]: a batch's centres, as they come and then in groups.
     pairs: np.ndarray  # [lane]: what each input should predict.
-    plan: Plan
-    contexts: Plan  # CBOW: terms that join each hidden row to its context words. No steps.
+    grouping: Grouping
+    buckets: Buckets
+    plans: Plan
+    contexts: Contexts
 
 
 @bare_kernel
@@ -53,42 +53,58 @@ def train_skipgram(
     thread: int, text: Text, objective: Objective, network: Network, work: Work
 ) -> None:
     """A lane owns one class of centres, whose rows it moves in place."""
-    mine = range(thread, len(work.lanes), work.threads)
     finished = not _read(thread, text, work, False)
     while not finished:
-        for lane in mine:
-            pairs = work.pairs[lane, : skipgram_pairs(lane, text, work)]
-            plan_steps(pairs, objective, work.lanes, lane, work.plan)
+        for lane in range(thread, len(work.lanes), work.threads):
+            if work.lanes[lane].dealt == work.lanes[lane].pairs:
+                skipgram_pairs(lane, text, network, work)
+            _deal(lane, objective, work, work.lanes[lane].reader == len(work.lanes))
         finished = not wait_for_all(work.barrier) or _all_done(work)
-        take_turns(thread, objective.kind, network.inputs, network.inputs, network, work)
+        take_turns(thread, objective, network, work)
 
 
 @bare_kernel
 def train_cbow(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
     """A lane owns the text that it read. Context rows move after each batch, class by class."""
-    classes = len(work.lanes)
-    mine = range(thread, classes, work.threads)
+    lanes, contexts, starts = work.lanes, work.contexts, work.input_starts
+    mine = range(thread, len(lanes), work.threads)
     finished = not _read(thread, text, work, True)
     while not finished:
         for lane in mine:
-            pairs = work.pairs[lane, : cbow_pairs(lane, text, work)]
-            plan_steps(pairs, objective, work.lanes, lane, work.plan)
+            cbow_pairs(lane, text, network, work)
+            _deal(lane, objective, work, lanes[lane].seen == lanes[lane].centers)
         finished = not wait_for_all(work.barrier) or _all_done(work)
         for lane in mine:
-            average_contexts(lane, network, work)
-        take_turns(thread, objective.kind, network.hidden, network.changes, network, work)
-        for turn in range(0 if network.locked else classes):
-            wait_for_all(work.barrier)
+            average_contexts(contexts, lane, lanes[lane].pairs, text, network)
+        wait_for_all(work.barrier)
+        take_turns(thread, objective, network, work)
+        for turn in range(len(lanes) if network.gain else 0):
+            if turn:
+                wait_for_all(work.barrier)
             for lane in mine:
-                move_contexts(lane, (lane + turn) % classes, network, work)
+                index, count = (lane + turn) % len(lanes), lanes[lane].pairs
+                if not turn:
+                    measure_moves(contexts, lane, count, network)
+                move_contexts(
+                    contexts, lane, count, text, network, starts[index], starts[index + 1]
+                )
 
 
-@bare_inlined
+@bare_pasted
 def _read(thread: int, text: Text, work: Work, own_text: bool) -> bool:
     for lane in range(thread, len(work.lanes), work.threads):
         read_passage(text, work.lanes, lane)
         work.lanes[lane].reader, work.lanes[lane].seen = lane if own_text else 0, 0
     return wait_for_all(work.barrier)
+
+
+@bare_pasted
+def _deal(lane: int, objective: Objective, work: Work, last_batch: bool) -> None:
+    state = work.lanes[lane]
+    waiting = work.pairs[lane, state.dealt : state.pairs]
+    dealt = deal_pairs(waiting, objective, work.lanes, lane, work.buckets, work.grouping)
+    state.dealt, state.predictions = state.dealt + dealt, state.predictions + dealt
+    state.done = last_batch and dealt == len(waiting)
 
 
 @bare_inlined
@@ -100,86 +116,59 @@ def _all_done(work: Work) -> bool:
 
 
 @bare_kernel
-def skipgram_pairs(lane: int, text: Text, work: Work) -> np.uint64:
-    """Pair each of the lane's next centres with each word of its window. Returns the count."""
-    state, chosen, found = work.lanes[lane], work.chosen[lane], np.uint64(0)
-    tokens, class_of = text.tokens, work.input_classes
+def skipgram_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
+    """Pair each of the lane's next centres with each word of its window."""
+    state, tokens, pairs = work.lanes[lane], text.tokens, work.pairs[lane]
+    centers, found = work.centers[lane], np.uint64(0)
+    start, end = work.input_starts[lane], work.input_starts[lane + 1]
     while found < work.batch and state.reader < len(work.lanes):
         stop = min(work.lanes[state.reader].centers, state.seen + work.batch - np.int64(found))
-        for position in text.centers[state.reader, state.seen : stop]:
-            chosen[found] = position
-            found += np.uint64(class_of[np.uint64(tokens[np.uint64(position)])] == lane)
+        for center in text.centers[state.reader, state.seen : stop]:
+            put(centers, found, center.input, center.target)
+            found += np.uint64((start <= center.target) & (center.target < end))
         state.seen = stop
         if stop == work.lanes[state.reader].centers:
             state.reader, state.seen = state.reader + 1, 0
-    state.done = state.reader == len(work.lanes)
 
-    count, pairs = np.uint64(0), work.pairs[lane]
-    for position in chosen[:found]:
-        count = draw_context(state, work.reaches, tokens, position, tokens[position], pairs, count)
-    return count
+    count, in_groups = np.uint64(0), centers[work.batch :]
+    group_by_target(centers[:found], work.grouped, work.grouping, lane, in_groups)
+    for number in range(found):
+        prefetch(tokens, in_groups[number + np.uint64(_CENTERS_AHEAD)].input, False)
+        middle, row = in_groups[number].input, network.first_input + in_groups[number].target
+        left, right = draw_window(state, work.reaches, tokens, middle)
+        for position in range(left, right):
+            count = put(pairs, count, row, tokens[np.uint64(position + (position >= middle))])
+    state.pairs, state.dealt = count, 0
 
 
 @bare_kernel
-def cbow_pairs(lane: int, text: Text, work: Work) -> np.uint64:
-    """Give each of the lane's next centres a hidden row, to predict it. Returns the count."""
-    state, tokens, contexts = work.lanes[lane], text.tokens, work.contexts
-    words, count, linked = contexts.scratch[lane], np.uint64(0), np.uint64(0)
+def cbow_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
+    """Give each of the lane's next centres a window, whose mean should predict it."""
+    state, count = work.lanes[lane], np.uint64(0)
     stop = min(state.centers, state.seen + work.batch)
-    for position in text.centers[lane, state.seen : stop]:
-        hidden_row, first = lane * work.batch + np.int64(count), linked
-        linked = draw_context(state, work.reaches, tokens, position, hidden_row, words, linked)
-        if linked > first:
-            work.chosen[lane, count] = linked - first
-            count = put(work.pairs[lane], count, hidden_row, tokens[position], 1.0)
-    state.seen, state.done = stop, stop == state.centers
-    starts = contexts.class_starts[lane]
-    sort_by_class(words[:linked], work.input_classes, len(work.lanes), contexts.terms[lane], starts)
-    return count
+    for center in text.centers[lane, state.seen : stop]:
+        left, right = draw_window(state, work.reaches, text.tokens, center.input)
+        if left < right:
+            window = work.contexts.windows[lane, count]
+            window.left, window.center, window.right = left, center.input, right
+            row = mean_row(work.contexts, network, lane, np.int64(count))
+            count = put(work.pairs[lane], count, row, center.target)
+    state.seen, state.pairs, state.dealt = stop, count, 0
 
 
-@bare_kernel
-def take_turns(
-    thread: int, kind: int, inputs: np.ndarray, changes: np.ndarray, network: Network, work: Work
-) -> None:
-    """Take the planned steps. In each turn, every lane has one class of outputs to itself."""
-    classes, plan = len(work.lanes), work.plan
+@bare_pasted
+def take_turns(thread: int, objective: Objective, network: Network, work: Work) -> None:
+    """Empty the buckets. A thread keeps its classes of outputs, which so stay in its cache."""
+    classes = len(work.lanes)
     for turn in range(classes):
         if turn:
             wait_for_all(work.barrier)
-        for mine in range(thread, classes, work.threads):
-            # A thread's own lane comes last, so that it can plan the next batch without waiting.
-            other = (mine + turn + 1) % classes
-            lane, index = (other, mine) if work.outputs_stay else (mine, other)
-            starts = plan.class_starts[lane]
-            terms, steps = (
-                plan.terms[lane],
-                plan.steps[lane, starts[index] : starts[index + 1] + ONE],
-            )
-            spare = len(changes) - 1 - lane
-            layers = Layers(inputs, changes, network.outputs, network.alpha, network.locked, spare)
-            if kind == SOFTMAX:
-                work.lanes[lane].loss += softmax_steps(terms, steps, layers, network.scores)
-            else:
-                work.lanes[lane].loss += logistic_steps(terms, steps, layers)
-
-
-@bare_kernel
-def average_contexts(lane: int, network: Network, work: Work) -> None:
-    first_row, words = lane * work.batch, work.contexts.scratch[lane]
-    clear_rows(network.hidden, first_row, first_row + work.batch)
-    clear_rows(network.changes, first_row, first_row + work.batch)
-    for place in range(np.int64(work.contexts.class_starts[lane, len(work.lanes)])):
-        word = words[place]
-        size = work.chosen[lane, word.input - first_row]
-        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target, False)
-        add_scaled(network.hidden, word.input, 1 / size, network.inputs, word.target)
-
-
-@bare_kernel
-def move_contexts(lane: int, index: int, network: Network, work: Work) -> None:
-    """Each context word moves as far as the mean would, as in word2vec.c: not by its 1/n share."""
-    starts, words = work.contexts.class_starts[lane], work.contexts.terms[lane]
-    for place in range(np.int64(starts[index]), np.int64(starts[index + 1])):
-        prefetch_row(network.inputs, words[place + _WORDS_AHEAD].target, True)
-        add_scaled(network.inputs, words[place].target, 1.0, network.changes, words[place].input)
+        for index in range(thread, classes, work.threads):
+            # A thread's own lane comes last, so that it can go on from there without waiting.
+            lane, bucket = (index + turn + 1) % classes, min(index, work.buckets.links.shape[1] - 1)
+            links = work.buckets.links[lane, bucket, : work.buckets.sizes[lane, bucket]]
+            state, plan = work.lanes[index], plan_of(work.plans, index)
+            for first in range(0, len(links), LINKS_IN_A_PLAN):
+                some = links[first : first + LINKS_IN_A_PLAN]
+                count = plan_steps(some, objective, index, work.lanes, plan)
+                state.loss += take_steps(plan, count, network)

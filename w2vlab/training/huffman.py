@@ -21,6 +21,13 @@ class HuffmanPaths(NamedTuple):
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
 
+    def band_tops(self, levels: int) -> np.ndarray:
+        """For each node, the highest one above it in its band, if each band is `levels` deep."""
+        places, tops = np.arange(len(self.nodes)), np.zeros(len(self.starts) - 2, np.int32)
+        depths = places - np.repeat(self.starts[:-1], self.lengths)
+        tops[self.nodes] = self.nodes[places - depths % levels]
+        return tops
+
 
 def huffman_paths(counts: np.ndarray) -> HuffmanPaths:
     """Paths of the least mean length, for counts that fall. Node 0 is the root."""

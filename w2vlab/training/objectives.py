@@ -1,161 +1,119 @@
 """The objective's choice: which terms stand for "this input should predict that word".
 
-Pairs come in as terms of weight 1. A `source` holds the lane's random state.
+A lane deals its pairs into buckets. Whoever has a class of outputs then plans that class's steps,
+just before it takes them. A `source` holds a lane's random state.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
-from w2vlab.compiled.rows import MOST_ROWS
-from w2vlab.training.huffman import HuffmanPaths
-from w2vlab.training.plan import ONE, Plan, cut_into_steps, put, sort_by_class
-from w2vlab.training.sampling import draw, draw_negative
+from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.rows import MOST_INPUTS, MOST_ROWS
+from w2vlab.compiled.simd import load, prefetch, store
+from w2vlab.training.buckets import LINKS_AT_ONCE, Buckets, room_left, sort_into
+from w2vlab.training.layout import Layout
+from w2vlab.training.links import ONE, Grouping, cut_into_runs, group_by_target, put
+from w2vlab.training.plan import Plan, add_step, even, plan_links, write_term
+from w2vlab.training.sampling import draw_many, draw_negative
+from w2vlab.training.sharing import Noise, plan_shared
 
 SHARED_NEGATIVES, FRESH_NEGATIVES, HUFFMAN_PATH, SOFTMAX = range(4)
-MOST_MERGED = 3  # Pairs of one input that may meet their shared negatives in one step.
-# Steps take turns at several draws, so that one centre does not meet the same negatives twice.
-DRAWS_IN_ROTATION = 4
-# A draw's record: the pairs it has served, the pairs and steps of its first use, its negatives.
-_SERVED, _FIRST_PAIRS, _FIRST_STEP, _END_STEP, DRAW_HEADER = range(5)
+_PATHS_AHEAD = 6  # How early a path is prefetched.
 
 
 class Objective(NamedTuple):
     kind: int
-    output_classes: np.ndarray
+    outputs: Layout
     negative: int
     noise: np.ndarray  # Alias tables: one for each class if negatives are shared, else one.
-    noise_starts: np.ndarray
-    draws: np.ndarray  # [lane, turn]: the records of the shared draws in use.
-    most_merged: int
-    uses_per_draw: int
-    paths: HuffmanPaths
+    most_merged: int  # Pairs of one input, or with one Huffman path, that may share a step.
+    paths: np.ndarray  # Each word's nodes, class by class. `~row` is one where the path turns away.
+    path_starts: np.ndarray  # [word · classes + class]
 
 
 @bare_kernel
-def plan_steps(pairs: Any, objective: Objective, lanes: Any, lane: int, plan: Plan) -> None:
-    """Turn one lane's pairs into its steps."""
-    source, classes, class_of = lanes[lane], len(lanes), objective.output_classes
-    terms, scratch = plan.terms[lane], plan.scratch[lane]
-    steps, starts = plan.steps[lane], plan.class_starts[lane]
-    source.predictions += len(pairs)
-    if objective.kind == SHARED_NEGATIVES:
-        sort_by_class(pairs, class_of, classes, scratch, starts)
-        _share_negatives(scratch, objective, source, objective.draws[lane], terms, steps, starts)
-        return
-    unsorted = pairs
-    if objective.kind == FRESH_NEGATIVES:
-        unsorted = scratch[: _with_fresh_negatives(pairs, objective, source, scratch)]
-    elif objective.kind == HUFFMAN_PATH:
-        unsorted = scratch[: _along_paths(pairs, objective.paths, scratch)]
-    sort_by_class(unsorted, class_of, classes, terms, starts)
-    cut_into_steps(terms, classes, steps, starts)
+def deal_pairs(
+    pairs: Any, objective: Objective, lanes: Any, lane: int, buckets: Buckets, grouping: Grouping
+) -> int:
+    """Refill a lane's buckets until one is full, and return how many of the pairs went in."""
+    if objective.kind == HUFFMAN_PATH:  # A path spans the classes, so they share one bucket.
+        group_by_target(pairs, objective.most_merged, grouping, lane, buckets.links[lane, 0])
+        buckets.sizes[lane, 0] = len(pairs)
+        return len(pairs)
+    for index in range(len(lanes)):
+        buckets.sizes[lane, index] = 0
+    fresh, dealt = objective.kind == FRESH_NEGATIVES, 0
+    while True:
+        room = min(room_left(buckets, lane), LINKS_AT_ONCE) // (1 + fresh * objective.negative)
+        links = pairs[dealt : dealt + room]
+        if not len(links):
+            return dealt
+        dealt += len(links)
+        if fresh:
+            into = buckets.incoming[lane]
+            links = into[
+                : _with_negatives(links, objective, lanes[lane], buckets.draws[lane], into)
+            ]
+        sort_into(buckets, lane, links, objective.outputs)
 
 
 @bare_inlined
-def _with_fresh_negatives(pairs: Any, objective: Objective, source: Any, terms: Any) -> np.uint64:
+def _with_negatives(
+    pairs: Any, objective: Objective, source: Any, draws: np.ndarray, links: Any
+) -> np.uint64:
     """Each pair, and N negatives of its own (Eq. 5)."""
-    count, noise = np.uint64(0), objective.noise
+    noise, count, used = objective.noise, np.uint64(0), np.uint64(0)
+    draw_many(source, noise, 0, len(noise), draws[: len(pairs) * objective.negative])
     for pair in pairs:
-        count = put(terms, count, pair.input, pair.target, 1.0)
+        row, target = pair.input, pair.target
+        count = put(links, count, row, target)
         for _ in range(objective.negative):
-            negative = draw_negative(source, noise, 0, len(noise), pair.target)
-            if negative >= 0:
-                count = put(terms, count, pair.input, negative, -1.0)
+            negative, used = np.int64(draws[used]), used + ONE
+            if negative == target:
+                negative = draw_negative(source, noise, 0, len(noise), target)
+                if negative < 0:
+                    continue
+            count = put(links, count, row, ~negative)
     return count
 
 
-@bare_inlined
-def _along_paths(pairs: Any, paths: HuffmanPaths, terms: Any) -> np.uint64:
-    """For each pair, the inner nodes above its word, signed by the way the path turns."""
-    count = np.uint64(0)
-    for pair in pairs:
-        word = np.uint64(pair.target)
-        for place in range(np.uint64(paths.starts[word]), np.uint64(paths.starts[word + ONE])):
-            count = put(terms, count, pair.input, paths.nodes[place], paths.turns[place])
+@bare_kernel
+def plan_steps(links: Any, objective: Objective, index: int, lanes: Any, plan: Plan) -> int:
+    """Plan links for the outputs of class `index`, and return the number of steps."""
+    if objective.kind == SHARED_NEGATIVES:
+        starts, source = objective.outputs.starts, lanes[index]
+        noise = Noise(objective.noise, starts[index], starts[index + 1])
+        return plan_shared(links, noise, objective.negative, objective.most_merged, source, plan)
+    if objective.kind == HUFFMAN_PATH:
+        return _plan_paths(links, objective, index, plan)
+    return plan_links(links, plan, 0)
+
+
+@bare
+def _plan_paths(pairs: Any, objective: Objective, index: int, plan: Plan) -> int:
+    """Pairs with one target share the nodes above it, signed by the way the path turns."""
+    runs, count = cut_into_runs(pairs, True, objective.most_merged, plan.runs), 0
+    classes, starts, entries = len(objective.outputs.starts) - 1, objective.path_starts, plan.draws
+    for run in range(runs):
+        entries[run] = pairs[plan.runs[run]].target * classes + index
+        prefetch(starts, entries[run], False)
+    for run in range(runs):
+        upcoming = entries[np.uint64(min(run + _PATHS_AHEAD, runs - 1))]
+        prefetch(objective.paths, starts[np.uint64(upcoming)], False)
+        place, entry = np.uint64(plan.runs[run]), np.uint64(entries[run])
+        members, end = np.int64(plan.runs[run + 1] - place), starts[entry + ONE]
+        inputs = MOST_INPUTS if members > 1 else 1
+        for first in range(starts[entry], end, MOST_ROWS):
+            size = min(end - first, MOST_ROWS)
+            rows, weights = add_step(plan, count, inputs, even(size), 0)
+            for member in range(MOST_INPUTS):
+                rows[member] = pairs[place + np.uint64(min(member, members - 1))].input
+            for slot in range(MOST_ROWS):
+                node = objective.paths[np.uint64(first + min(slot, size - 1))]
+                write_term(rows, weights, inputs, slot, node, size)
+            signs = load(weights, 0)
+            store(weights, MOST_ROWS, signs)
+            store(weights, 2 * MOST_ROWS, signs * np.float32(members == MOST_INPUTS))
+            count += 1
     return count
-
-
-@bare_inlined
-def _share_negatives(
-    pairs: Any,
-    objective: Objective,
-    source: Any,
-    draws: np.ndarray,
-    terms: Any,
-    steps: Any,
-    starts: np.ndarray,
-) -> None:
-    """Each n pairs of one input, and N negatives from their targets' class with weight n."""
-    count, step = np.uint64(0), np.uint64(0)
-    uses_per_round = DRAWS_IN_ROTATION * objective.uses_per_draw
-    for index in range(len(objective.noise_starts) - 1):
-        place, end, uses = starts[index], starts[index + 1], 0
-        noise = objective.noise[objective.noise_starts[index] : objective.noise_starts[index + 1]]
-        starts[index] = step
-        while place < end:
-            record, fresh = draws[np.uint64(uses % DRAWS_IN_ROTATION)], uses < DRAWS_IN_ROTATION
-            uses = uses + 1 if uses + 1 < uses_per_round else 0
-            negatives = record[DRAW_HEADER : DRAW_HEADER + objective.negative]
-            if fresh:
-                for number in range(len(negatives)):
-                    negatives[number] = draw(source, noise, 0, len(noise))
-
-            first_term, first_step = count, step
-            merged, count = _merged_terms(
-                pairs, place, end, objective.most_merged, negatives, noise, source, terms, count
-            )
-            place += np.uint64(merged)
-            while first_term < count:
-                steps[step].start, steps[step].negative_share = first_term, 0.0
-                first_term, step = first_term + np.uint64(MOST_ROWS), step + ONE
-
-            # A negative that was just pushed away looks better than a random word would. So the
-            # loss counts a draw only at its first use, on behalf of all the pairs that it serves.
-            if fresh:
-                record[_SERVED], record[_FIRST_PAIRS] = 0, merged
-                record[_FIRST_STEP], record[_END_STEP] = first_step, step
-            record[_SERVED] += merged
-            counted = np.uint64(record[_FIRST_STEP])
-            while counted < np.uint64(record[_END_STEP]):
-                steps[counted].negative_share = record[_SERVED] / record[_FIRST_PAIRS]
-                counted += ONE
-    steps[step].start = count
-    starts[len(objective.noise_starts) - 1] = step
-
-
-@bare_inlined
-def _merged_terms(
-    pairs: Any,
-    place: np.uint64,
-    end: np.uint64,
-    most: int,
-    negatives: np.ndarray,
-    noise: Any,
-    source: Any,
-    terms: Any,
-    count: np.uint64,
-) -> tuple[int, np.uint64]:
-    """Write the terms of up to MOST_MERGED pairs. Returns how many, and the new count of terms."""
-    first, second, third = pairs[place], pairs[place + ONE], pairs[place + ONE + ONE]
-    row, left = first.input, np.int64(end - place)
-    with_second = (most > 1) & (left > 1) & (second.input == row)
-    with_third = with_second & (most > 2) & (left > 2) & (third.input == row)
-    merged = 1 + with_second + with_third
-    one, two, three = first.target, second.target, third.target
-    put(terms, put(terms, put(terms, count, row, one, 1.0), row, two, 1.0), row, three, 1.0)
-    count += np.uint64(merged)
-    for negative in negatives:
-        clashes = (
-            (negative == one)
-            + (with_second & (negative == two))
-            + (with_third & (negative == three))
-        )
-        if clashes < merged:
-            count = put(terms, count, row, negative, clashes - merged)
-        if clashes:  # Pairs whose own positive was drawn get another negative.
-            other = draw_negative(source, noise, 0, len(noise), negative)
-            if other >= 0:
-                count = put(terms, count, row, other, -clashes)
-    return merged, count

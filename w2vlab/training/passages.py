@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled.jit import bare_inlined, bare_kernel
+from w2vlab.compiled.simd import LANES, prefetch
 from w2vlab.text import SENTENCE_END
-from w2vlab.training.plan import ONE, by_lane
+from w2vlab.training.links import LINK, ONE, by_lane, put
 from w2vlab.training.sampling import CERTAIN, as_chances, happens
 
 _USUAL_STRETCH = 1024
@@ -26,12 +27,13 @@ class Text(NamedTuple):
     held_out: np.ndarray  # For each `stretch` ids, whether they are set aside.
     # For SENTENCE_END, each word, and all rarer words: the chance to stay in the text,
     keep_chances: np.ndarray
-    center_chances: np.ndarray  # and then to be a centre.
+    center_chances: np.ndarray  # then to be a centre,
+    rows: np.ndarray  # and the row that stands for it in `tokens`.
     window: int
     span: int  # It divides `stretch`.
     starts: np.ndarray  # Of the passage's spans.
     tokens: np.ndarray  # The spans as read, with an equal part for each lane.
-    centers: np.ndarray  # [lane]: the positions of its centres in `tokens`.
+    centers: np.ndarray  # [lane]: links from each centre's position in `tokens` to its row.
 
 
 def new_text(
@@ -39,6 +41,7 @@ def new_text(
     validation: float,
     keep: np.ndarray,
     center: np.ndarray,
+    rows: np.ndarray,
     window: int,
     length: int,
     lanes: int,
@@ -55,11 +58,12 @@ def new_text(
         held_out=np.diff(np.floor(stretches * validation + 0.5)) > 0,
         keep_chances=np.concatenate([[CERTAIN], as_chances(keep), [0]]).astype(np.uint32),
         center_chances=np.concatenate([[0], as_chances(center), [0]]).astype(np.uint32),
+        rows=np.concatenate([[SENTENCE_END], rows, [SENTENCE_END]]).astype(np.int32),
         window=window,
         span=span,
         starts=np.zeros(spans * lanes, np.int64),
         tokens=by_lane(lanes, spans * (span + 2 * window + 1), np.int32).ravel(),
-        centers=by_lane(lanes, spans * span, np.int32),
+        centers=by_lane(lanes, spans * span, LINK),
     )
 
 
@@ -85,22 +89,31 @@ def read_passage(text: Text, lanes: Any, lane: int) -> None:
     kept, count = np.uint64(lane * len(tokens) // len(lanes)), np.uint64(0)
     tokens[kept] = SENTENCE_END
     kept += ONE
-    for start in text.starts[lane :: len(lanes)]:
-        stop, first = min(start + text.span, len(text.ids)), kept
+    for number in range(lane, len(text.starts), len(lanes)):
+        start, later = (
+            text.starts[number],
+            text.starts[min(number + len(lanes), len(text.starts) - 1)],
+        )
+        stop, opening = min(start + text.span, len(text.ids)), kept
+        for place in range(later, later + text.span, LANES):
+            prefetch(text.ids, place, False)
         kept = _read_context(source, text, start, -1, tokens, kept)
-        for offset in range((kept - first) >> ONE):
-            left, right = first + np.uint64(offset), kept - np.uint64(offset + 1)
+        for offset in range((kept - opening) >> ONE):
+            left, right = opening + np.uint64(offset), kept - np.uint64(offset + 1)
             tokens[left], tokens[right] = tokens[right], tokens[left]
 
         first = kept
         for token in text.ids[start:stop]:
             tokens[kept] = token
-            kept += np.uint64(happens(source, _chance(text.keep_chances, token)))
+            kept += np.uint64(happens(source, _entry(text.keep_chances, token)))
         for position in range(first, kept):
-            centers[count] = position
-            count += np.uint64(happens(source, _chance(text.center_chances, tokens[position])))
+            token = tokens[position]
+            put(centers, count, position, _entry(text.rows, token))
+            count += np.uint64(happens(source, _entry(text.center_chances, token)))
 
         kept = _read_context(source, text, stop - 1, 1, tokens, kept)
+        for position in range(opening, kept):
+            tokens[position] = _entry(text.rows, tokens[position])
         tokens[kept] = SENTENCE_END
         kept += ONE
     source.centers = count
@@ -119,11 +132,11 @@ def _read_context(
         and text.held_out[position // text.stretch] == text.held_out[edge // text.stretch]
     ):
         tokens[kept] = text.ids[position]
-        kept += np.uint64(happens(source, _chance(text.keep_chances, tokens[kept])))
+        kept += np.uint64(happens(source, _entry(text.keep_chances, tokens[kept])))
         position += direction
     return kept
 
 
 @bare_inlined
-def _chance(chances: np.ndarray, token: int) -> int:
-    return chances[np.uint64(min(token + 1, len(chances) - 1))]
+def _entry(table: np.ndarray, token: int) -> int:
+    return table[np.uint64(min(token + 1, len(table) - 1))]

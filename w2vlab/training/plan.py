@@ -1,8 +1,9 @@
-"""A plan: the arithmetic that sampling has decided on, sorted so that threads never share a row.
+"""A plan: the next few hundred steps of gradient descent, written out so rows can be fetched early.
 
-A *term* joins an input row to a target row with a signed weight: +1 pulls the two together, and
-−n pushes them apart as n negatives would. A *step* is up to eight terms of one input. A *lane*
-is one worker's share of the inputs. Its steps are sorted by the class of their targets.
+A *step* scores one or three inputs against up to eight outputs each: first the `shared` outputs,
+then each input's `own`. Each such *term* has a signed weight: +1 pulls the two rows together, and
+−n pushes them apart as n negatives would. Steps come in a few fixed shapes, so a short one repeats
+its last row with no weight.
 """
 
 from typing import Any, NamedTuple
@@ -10,99 +11,75 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled.jit import bare, bare_inlined
-from w2vlab.compiled.rows import MOST_ROWS
+from w2vlab.compiled.rows import MOST_IN_A_PASS, MOST_INPUTS, MOST_ROWS
+from w2vlab.training.links import LINK, ONE, by_lane, cut_into_runs, row_and_sign
 
-ONE = np.uint64(1)  # Unsigned positions spare Numba's check for negative indices.
-# Kernels read this far past the last term or step, and it keeps two lanes off one cache line.
-MARGIN = 64
-_FEW_CLASSES = 4
-
-TERM = np.dtype([("input", np.int32), ("target", np.int32), ("weight", np.float32)], align=True)
-# A step ends where the next one starts. The loss counts its negatives `negative_share` times.
-STEP = np.dtype([("start", np.int32), ("negative_share", np.float32)], align=True)
-LANE = np.dtype(
-    [
-        ("random", np.uint64),
-        ("centers", np.int64),  # How many it read for this passage.
-        ("reader", np.int64),  # The lane whose centres it is going through,
-        ("seen", np.int64),  # and how many of those are behind it.
-        ("done", np.int64),
-        ("predictions", np.int64),
-        ("loss", np.float64),
-        ("margin", np.int64, 25),
-    ],
+LINKS_IN_A_PLAN = 2048  # Few enough for their plan to stay in the cache.
+TERMS_IN_A_STEP = MOST_INPUTS * MOST_ROWS
+STEP = np.dtype(
+    [("start", np.uint32), ("inputs", np.uint8), ("shared", np.uint8), ("own", np.uint8)],
     align=True,
 )
 
 
 class Plan(NamedTuple):
-    """Each array has a row for each lane."""
-
-    terms: np.ndarray
     steps: np.ndarray
-    class_starts: np.ndarray  # The first step of each class, and then the end of the last.
-    scratch: np.ndarray  # Terms on their way.
+    rows: np.ndarray  # From each step's `start`: its inputs, shared outputs and own outputs.
+    weights: np.ndarray  # TERMS_IN_A_STEP for each step: MOST_ROWS for each of its inputs.
+    runs: np.ndarray  # Room for planning.
+    draws: np.ndarray
+    spare_links: np.ndarray
 
 
-def by_lane(lanes: int, capacity: int, kind: Any) -> np.ndarray:
-    return np.zeros((lanes, capacity + MARGIN), kind)
-
-
-def empty_plan(classes: int, terms: int) -> Plan:
-    starts = by_lane(classes, classes + 1, np.uint64)
+def new_plans(lanes: int, steps_per_link: int) -> Plan:
+    """Each array has a row for each lane."""
+    steps = LINKS_IN_A_PLAN * steps_per_link
     return Plan(
-        by_lane(classes, terms, TERM),
-        by_lane(classes, terms, STEP),
-        starts,
-        by_lane(classes, terms, TERM),
+        by_lane(lanes, steps, STEP),
+        by_lane(lanes, steps * MOST_IN_A_PASS, np.uint32),
+        by_lane(lanes, steps * TERMS_IN_A_STEP, np.float32),
+        by_lane(lanes, steps, np.uint32),
+        by_lane(lanes, steps, np.int32),
+        by_lane(lanes, steps, LINK),
     )
 
 
 @bare_inlined
-def put(terms: Any, place: np.uint64, input_row: int, target: int, weight: float) -> np.uint64:
-    """Write a term, and return the place after it."""
-    term = terms[place]
-    term.input, term.target, term.weight = input_row, target, weight
-    return place + ONE
+def plan_of(plans: Plan, lane: int) -> Plan:
+    steps, rows, weights, runs, draws, spare_links = plans
+    return Plan(steps[lane], rows[lane], weights[lane], runs[lane], draws[lane], spare_links[lane])
+
+
+@bare_inlined
+def add_step(plan: Plan, number: int, inputs: int, shared: int, own: int) -> tuple[Any, Any]:
+    """Give step `number` its shape. Returns the places for its rows and for its weights."""
+    step = plan.steps[np.uint64(number)]
+    step.inputs, step.shared, step.own = inputs, shared, own
+    plan.steps[np.uint64(number) + ONE].start = step.start + inputs + shared + inputs * own
+    return plan.rows[np.uint64(step.start) :], plan.weights[np.uint64(number * TERMS_IN_A_STEP) :]
+
+
+@bare_inlined
+def write_term(rows: Any, weights: Any, inputs: int, slot: int, target: int, size: int) -> None:
+    """Give the first input a shared output. It has no weight beyond the step's `size`."""
+    row, sign = row_and_sign(target)
+    rows[np.uint64(inputs + slot)], weights[slot] = row, sign * (slot < size)
+
+
+@bare_inlined
+def even(count: int) -> int:
+    return (count + 1) & ~1
 
 
 @bare
-def sort_by_class(
-    terms: Any, class_of: np.ndarray, classes: int, into: Any, starts: np.ndarray
-) -> None:
-    """Group terms by their target's class, keeping their order. `starts` gets the boundaries."""
-    if classes <= _FEW_CLASSES:
-        # A pass for each class is quicker than cursors that each wait on their own last update.
-        count = starts[0] = np.uint64(0)
-        for index in range(classes):
-            for term in terms:
-                put(into, count, term.input, term.target, term.weight)
-                count += np.uint64(class_of[np.uint64(term.target)] == index)
-            starts[index + 1] = count
-        return
-    for index in range(classes + 2):
-        starts[index] = 0
-    for term in terms:
-        starts[np.uint64(class_of[np.uint64(term.target)] + 2)] += ONE
-    for index in range(2, classes + 1):
-        starts[index] += starts[index - 1]
-    for term in terms:
-        cursor = np.uint64(class_of[np.uint64(term.target)] + 1)
-        starts[cursor] = put(into, starts[cursor], term.input, term.target, term.weight)
-
-
-@bare
-def cut_into_steps(terms: Any, classes: int, steps: Any, starts: np.ndarray) -> None:
-    """Make steps of sorted terms. `starts` then counts steps rather than terms."""
-    count = np.uint64(0)
-    for index in range(classes):
-        first, previous, room = starts[index], -1, 0
-        starts[index] = count
-        for place in range(first, starts[index + 1]):
-            # Always written and seldom kept: a branch here would often be mispredicted.
-            steps[count].start, steps[count].negative_share = place, 1.0
-            begins = (terms[place].input != previous) | (room == 0)
-            count += np.uint64(begins)
-            previous, room = terms[place].input, (MOST_ROWS if begins else room) - 1
-    steps[count].start = starts[classes]
-    starts[classes] = count
+def plan_links(links: Any, plan: Plan, count: int) -> int:
+    """After `count` steps, add one for each few links of one input. Returns the new count."""
+    runs = cut_into_runs(links, False, MOST_ROWS, plan.runs)
+    for run in range(runs):
+        first, size = np.int64(plan.runs[run]), np.int64(plan.runs[run + 1] - plan.runs[run])
+        rows, weights = add_step(plan, count + run, 1, even(size), 0)
+        rows[0] = links[np.uint64(first)].input
+        for slot in range(MOST_ROWS):
+            target = links[np.uint64(first + min(slot, size - 1))].target
+            write_term(rows, weights, 1, slot, target, size)
+    return count + runs

@@ -34,7 +34,7 @@ def settings_for_size(tokens: int) -> dict[str, Any]:
     """The `SIZED_SETTINGS` for a text. A small one is thinned less, and read more often."""
     thinned = float(f"{min(max(500 / tokens, 1e-5), 2e-4):.0e}")
     sample = 0.0 if tokens < 10_000 else 1e-3 if tokens < 100_000 else thinned
-    epochs = round(min(max(8 * (17e6 / tokens) ** 0.3, 3), 30))
+    epochs = round(min(max(10 * (17e6 / tokens) ** 0.3, 3), 30))
     return {"epochs": epochs, "sample": sample}
 
 

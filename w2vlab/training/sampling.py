@@ -3,16 +3,17 @@
 A `source` is any record with a `random` field, which holds the generator's state.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
+from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.simd import choose, folded_product
 from w2vlab.text import SENTENCE_END
-from w2vlab.training.plan import put
 
-# One slot of Walker's alias method: `own` with the given chance, otherwise `other`.
-ALIAS_SLOT = np.dtype([("chance", np.uint32), ("own", np.int32), ("other", np.int32)], align=True)
+# One slot of Walker's alias method: its own place with the given chance, otherwise `other`.
+ALIAS_SLOT = np.dtype([("chance", np.uint32), ("other", np.int32)], align=True)
 CERTAIN = 2**31  # Chances are whole numbers out of this.
 _MOST_REDRAWS = 64
 
@@ -21,25 +22,31 @@ def as_chances(probabilities: np.ndarray) -> np.ndarray:
     return np.round(probabilities * CERTAIN).astype(np.uint32)
 
 
-def alias_table(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A table from which `draw` picks one of `values` by weight, in constant time."""
-    table = np.empty(len(values), ALIAS_SLOT)
-    table["own"], table["other"], table["chance"] = values, values, CERTAIN
-    shares = weights * (len(weights) / weights.sum())
-    _fill_slots(table, shares, np.flatnonzero(shares < 1), np.flatnonzero(shares >= 1))
+def alias_table(weights: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+    """A table from which `draw` picks a place by weight, in constant time.
+
+    With `starts`, it is a table of its own from each start to the next.
+    """
+    table = np.empty(len(weights), ALIAS_SLOT)
+    table["other"], table["chance"] = np.arange(len(weights)), CERTAIN
+    for start, stop in pairwise([0, len(weights)] if starts is None else starts):
+        shares = weights[start:stop] / weights[start:stop].mean()
+        short, tall = np.flatnonzero(shares < 1), np.flatnonzero(shares >= 1)
+        _fill_slots(table[start:stop], int(start), shares, short, tall)
     return table
 
 
 @bare_kernel
-def _fill_slots(table: Any, shares: np.ndarray, short: np.ndarray, tall: np.ndarray) -> None:
+def _fill_slots(
+    table: Any, start: int, shares: np.ndarray, short: np.ndarray, tall: np.ndarray
+) -> None:
     """Top each short slot up from a tall one, which may then be short itself."""
     waiting = len(short)
     for donor in tall:
         while waiting and shares[donor] >= 1:
             waiting -= 1
             slot = short[waiting]
-            table[slot].chance = shares[slot] * CERTAIN
-            table[slot].other = table[donor].own
+            table[slot].chance, table[slot].other = shares[slot] * CERTAIN, start + donor
             shares[donor] -= 1 - shares[slot]
         if shares[donor] < 1:
             short[waiting] = donor
@@ -48,12 +55,10 @@ def _fill_slots(table: Any, shares: np.ndarray, short: np.ndarray, tall: np.ndar
 
 @bare_inlined
 def _random_bits(source: Any) -> np.uint64:
-    """SplitMix64."""
-    bits = source.random + np.uint64(0x9E3779B97F4A7C15)
-    source.random = bits
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    """Wang Yi's wyrand, which needs one multiplication."""
+    state = source.random + np.uint64(0xA0761D6478BD642F)
+    source.random = state
+    return folded_product(state, state ^ np.uint64(0xE7037ED1A0B428DB))
 
 
 @bare_inlined
@@ -63,12 +68,17 @@ def happens(source: Any, chance: int) -> Any:
 
 @bare_inlined
 def draw(source: Any, table: Any, start: int, stop: int) -> int:
-    """One value from the alias table that fills `table[start:stop]`."""
+    """One place from the alias table that fills `table[start:stop]`."""
     bits = _random_bits(source)
-    offset = (bits >> np.uint64(32)) * np.uint64(stop - start) >> np.uint64(32)
-    slot = table[np.uint64(start) + offset]
-    own, other = slot.own, slot.other
-    return own if bits & np.uint64(CERTAIN - 1) < slot.chance else other
+    own = np.uint64(start) + ((bits >> np.uint64(32)) * np.uint64(stop - start) >> np.uint64(32))
+    return choose(bits & np.uint64(CERTAIN - 1) < table[own].chance, own, table[own].other)
+
+
+@bare
+def draw_many(source: Any, table: Any, start: int, stop: int, into: np.ndarray) -> None:
+    """The table is seldom in the cache, and a loop this short waits for many slots at once."""
+    for place in range(len(into)):
+        into[place] = draw(source, table, start, stop)
 
 
 @bare_inlined
@@ -82,21 +92,11 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 
 @bare_inlined
-def draw_context(
-    source: Any,
-    reaches: Any,
-    tokens: np.ndarray,
-    center: int,
-    row: int,
-    terms: Any,
-    count: np.uint64,
-) -> np.uint64:
-    """Add a term from `row` to each word of a window, which ends where the sentence does."""
-    left, right = np.uint64(center - 1), np.uint64(center + 1)
-    for _ in range(draw(source, reaches, 0, len(reaches))):
-        before, after = tokens[left], tokens[right]
-        has_before, has_after = np.uint64(before != SENTENCE_END), np.uint64(after != SENTENCE_END)
-        put(terms, count, row, before, 1.0)
-        put(terms, count + has_before, row, after, 1.0)
-        left, right, count = left - has_before, right + has_after, count + has_before + has_after
-    return count
+def draw_window(source: Any, reaches: Any, tokens: np.ndarray, center: int) -> tuple[int, int]:
+    """The first and last position of a window, which ends where the sentence does."""
+    left = right = np.int64(center)
+    reach = draw(source, reaches, 0, len(reaches))
+    for gap in range(len(reaches)):  # Stopping early would be a mispredicted branch.
+        left -= (gap <= reach) & (tokens[np.uint64(left - 1)] != SENTENCE_END)
+        right += (gap <= reach) & (tokens[np.uint64(right + 1)] != SENTENCE_END)
+    return left, right

@@ -12,16 +12,19 @@ import numpy as np
 
 from w2vlab.compiled import simd
 from w2vlab.compiled.jit import bare_kernel
-from w2vlab.compiled.rows import MOST_ROWS, dots, padded_zeros
+from w2vlab.compiled.rows import MOST_ROWS, dots
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import SENTENCE_END, Corpus
 from w2vlab.training import architectures
-from w2vlab.training.objectives import Objective, plan_steps
+from w2vlab.training.contexts import average_contexts, measure_moves, move_contexts
+from w2vlab.training.objectives import deal_pairs, plan_steps
 from w2vlab.training.passages import read_passage
-from w2vlab.training.sampler import Sampler
+from w2vlab.training.plan import TERMS_IN_A_STEP, Plan
+from w2vlab.training.sampler import Sampler, begin_epoch
 from w2vlab.training.settings import Settings
-from w2vlab.training.steps import logistic_terms
-from w2vlab.training.trainer import Trainer, Weights
+from w2vlab.training.steps import Network, logistic_terms, take_steps
+from w2vlab.training.trainer import starting_weights
+from w2vlab.training.weights import LiveWeights, Weights
 from w2vlab.training.workload import nothing_to_train
 
 SENTENCES = """\
@@ -116,18 +119,24 @@ class SlowMotion:
             raise InputError(f"Slow motion has no {unused[0]}. It takes {', '.join(DEFAULTS)}.")
         if self.settings.objective == "softmax":
             raise InputError("Slow motion shows negative_sampling or hierarchical_softmax.")
-        tree = self.settings.objective == "hierarchical_softmax"
-        start = Trainer(self.corpus, self.settings).weights
-        nodes = tuple(f"node {row}" for row in range(len(start.outputs)))
-        self.output_names = nodes if tree else self.words
-        self.history: list[dict[str, float]] = []  # Each finished epoch and its mean loss.
-        self.weights = start  # H and Z after the latest step.
-
         self._cbow = self.settings.architecture == "cbow"
-        self._sampler = Sampler(self.corpus.frequencies, self.settings)
+        sampler = Sampler(self.corpus.frequencies, self.settings)  # One class: a word is its row.
+        self._objective, self._work = sampler.objective(self.settings.alpha), sampler.new_work(1)
+        self._network = sampler.new_network(self._work)
+        self._live = LiveWeights(
+            self._network, self.settings.vector_size, sampler.inputs, sampler.outputs
+        )
+        self.weights = starting_weights(self.corpus, self.settings)  # After the latest step.
+        self._live.assign(self.weights)
+        nodes = tuple(f"node {row}" for row in range(len(self.weights.outputs)))
+        self.output_names = (
+            nodes if self.settings.objective == "hierarchical_softmax" else self.words
+        )
+        self.history: list[dict[str, float]] = []  # Each finished epoch and its mean loss.
+
         # The kernels read positions in place of words, so that each draw can be pointed at.
         self._ids = np.asarray(self.corpus.ids)
-        by_word = self._sampler.new_text(self._ids, len(self._ids))
+        by_word = sampler.new_text(self._ids, len(self._ids))
         by_position = [0, *(self._ids + 1), -1]
         positions = np.arange(len(self._ids), dtype=np.int32)
         positions[self._ids == SENTENCE_END] = SENTENCE_END
@@ -136,30 +145,16 @@ class SlowMotion:
             ids=positions,
             keep_chances=by_word.keep_chances[by_position],
             center_chances=by_word.center_chances[by_position],
-        )
-        self._work = self._sampler.new_work(batch=1)
-        self._by_position = self._work._replace(input_classes=np.zeros(len(self._ids), np.uint8))
-
-        size = self.settings.vector_size
-        counts = len(self.words) + 1, len(start.outputs), 2, 2  # With their spare rows.
-        inputs, outputs, hidden, changes = (padded_zeros(count, size) for count in counts)
-        inputs[:-1, :size], outputs[:, :size] = start.inputs, start.outputs
-        self._network = architectures.Network(
-            inputs, outputs, float(self.settings.alpha), False, hidden, changes, hidden[0, :0]
+            rows=np.pad(positions, 1, constant_values=SENTENCE_END),
         )
         self._places = self._walk()
-        self._upcoming: tuple[int, Place, Objective] = next(self._places)
+        self._upcoming: tuple[int, Place] = next(self._places)
         self._losses: list[float] = []
         self._number = 0
 
     def step(self) -> Step:
         """Make the next prediction, and learn from it."""
         step = self._learn(*self._upcoming)
-        if not all(np.abs(m).max() < _DIVERGED for m in (step.after.inputs, step.after.outputs)):
-            raise DivergenceError(
-                f"The vectors blew up in epoch {step.epoch}: the learning rate "
-                f"alpha={self.settings.alpha:g} is too high. Lower it and start again."
-            )
         self.weights, self._number = step.after, step.number
         self._losses.append(step.loss)
         self._upcoming = next(self._places)
@@ -175,81 +170,100 @@ class SlowMotion:
             step = self.step()
         return step
 
-    def _walk(self) -> Iterator[tuple[int, Place, Objective]]:
+    def _walk(self) -> Iterator[tuple[int, Place]]:
         random, has_pairs = np.random.default_rng(self.settings.seed), False
         ends = np.flatnonzero(self._ids == SENTENCE_END).tolist()
         for epoch in itertools.count(1):
-            objective = self._sampler.begin_epoch(self._work, random)
+            begin_epoch(self._work, random)
             for sentence, (before, end) in enumerate(itertools.pairwise([-1, *ends])):
                 for place in self._places_in(sentence, before + 1, end):
                     has_pairs = True
-                    yield epoch, place, objective
+                    yield epoch, place
             if epoch == _MOST_EMPTY_EPOCHS and not has_pairs:
                 raise nothing_to_train(self.corpus, self.settings)
 
     def _places_in(self, sentence: int, start: int, end: int) -> Iterator[Place]:
         """Subsample a sentence, and draw a window around each centre."""
-        work, lanes = self._by_position, self._work.lanes
+        work, lanes = self._work, self._work.lanes
         text = self._text._replace(starts=np.array([start]), span=end - start)
         read_passage(text, lanes, 0)
-        lanes["reader"] = lanes["seen"] = 0
-        words = tuple(self.words[word] for word in self._ids[start:end])
-        kept = tuple((text.tokens[text.centers[0, : lanes["centers"][0]]] - start).tolist())
+        lanes["seen"] = 0
+        words, places = (
+            tuple(self.words[word] for word in self._ids[start:end]),
+            text.tokens - start,
+        )
+        kept = tuple(places[text.centers[0, : lanes["centers"][0]]["input"]].tolist())
+        # From here on, the kernels need words again.
+        text.tokens[:] = np.where(text.tokens == SENTENCE_END, SENTENCE_END, self._ids[text.tokens])
         for center in kept:
-            if not self._cbow:
-                drawn = work.pairs[0, : architectures.skipgram_pairs(0, text, work)]
-            elif architectures.cbow_pairs(0, text, work):
-                drawn = work.contexts.scratch[0, : work.chosen[0, 0]]
-            else:
+            architectures.cbow_pairs(0, text, self._network, work)  # Skip-gram draws the same.
+            if not lanes["pairs"][0]:
                 continue
-            window = tuple(sorted((drawn["target"] - start).tolist()))
-            if self._cbow:  # From here on, the kernels need words again.
-                for links in drawn, work.contexts.terms[0, : len(drawn)]:
-                    links["target"] = self._ids[links["target"]]
+            left, middle, right = work.contexts.windows[0, 0]
+            window = (*places[left:middle].tolist(), *places[middle + 1 : right + 1].tolist())
+            if self._cbow:
                 yield Place(sentence, words, kept, center, window, window, center)
             else:
                 for target in window:
                     yield Place(sentence, words, kept, center, window, (center,), target)
 
-    def _learn(self, epoch: int, place: Place, objective: Objective) -> Step:
-        work, network, size = self._work, self._network, self.settings.vector_size
+    def _learn(self, epoch: int, place: Place) -> Step:
+        work, network, contexts = self._work, self._network, self._work.contexts
         input_rows = np.array([self.words.index(place.words[at]) for at in place.inputs])
-        row = 0 if self._cbow else int(input_rows[0])
-        work.pairs[0, 0] = row, self.words.index(place.words[place.target]), 1
-        plan_steps(work.pairs[0, :1], objective, work.lanes, 0, work.plan)
-
-        reads = moves = network.inputs
         if self._cbow:
-            architectures.average_contexts(0, network, work)
-            reads, moves = network.hidden, network.changes
-        hidden, parts = reads[row, :size].copy(), work.plan.class_starts[0]
-        starts = work.plan.steps[0, : parts[1] + 1]["start"]
-        terms, readings = work.plan.terms[0, : starts[-1]], []
-        work.lanes["loss"] = 0
-        for part, (first, stop) in enumerate(itertools.pairwise(starts)):  # Of eight terms at most.
-            readings.append(_read_terms(reads, row, network.outputs, terms[first:stop]))
-            parts[:2] = part, part + 1
-            architectures.take_turns(0, objective.kind, reads, moves, network, work)
-        if self._cbow:
-            architectures.move_contexts(0, 0, network, work)
+            average_contexts(contexts, 0, 1, self._text, network)
+        else:
+            work.pairs["input"][0, 0] = network.first_input + input_rows[0]
+        work.pairs["target"][0, 0] = self.words.index(place.words[place.target])
+        hidden = network.matrix[work.pairs["input"][0, 0], : self.settings.vector_size].copy()
 
-        scores, losses, errors = np.concatenate(readings, axis=1)
+        deal_pairs(work.pairs[0, :1], self._objective, work.lanes, 0, work.buckets, work.grouping)
+        links, plan = (
+            work.buckets.links[0, 0, : work.buckets.sizes[0, 0]],
+            Plan(*(part[0] for part in work.plans)),
+        )
+        loss, terms = 0.0, []
+        for number in range(plan_steps(links, self._objective, 0, work.lanes, plan)):
+            weights = plan.weights[number * TERMS_IN_A_STEP :][: simd.LANES]
+            step, size = plan.steps[number], np.count_nonzero(weights[:MOST_ROWS])
+            rows = plan.rows[step["start"] :][: 1 + MOST_ROWS].copy()
+            readings = _read_terms(network.matrix, rows[: 1 + size], weights)
+            terms.append([rows[1 : 1 + size], weights[:size] > 0, *readings])
+            alone = plan._replace(
+                steps=plan.steps[number:],
+                rows=plan.rows.copy(),
+                weights=plan.weights[number * TERMS_IN_A_STEP :],
+            )
+            loss += _take_step(alone, network)
+        if self._cbow:
+            measure_moves(contexts, 0, 1, network)
+            move_contexts(contexts, 0, 1, self._text, network, 0, len(self.words))
+
+        rows, labels, scores, losses, errors = map(np.concatenate, zip(*terms, strict=True))
         return Step(
             number=self._number + 1,
             epoch=epoch,
             place=place,
             before=self.weights,
-            after=Weights(network.inputs[:-1, :size].copy(), network.outputs[:, :size].copy()),
+            after=self._checked_weights(epoch),
             input_rows=input_rows,
             hidden=hidden,
-            loss=float(work.lanes["loss"][0]),
-            names=tuple(self.output_names[output] for output in terms["target"]),
-            rows=terms["target"].copy(),
-            labels=(terms["weight"] > 0).astype(int),
+            loss=loss,
+            names=tuple(self.output_names[output] for output in rows),
+            rows=rows.astype(int),
+            labels=labels.astype(int),
             scores=scores,
             losses=losses,
             errors=errors,
         )
+
+    def _checked_weights(self, epoch: int) -> Weights:
+        if not np.abs(self._network.matrix).max() < _DIVERGED:
+            raise DivergenceError(
+                f"The vectors blew up in epoch {epoch}: the learning rate "
+                f"alpha={self.settings.alpha:g} is too high. Lower it and start again."
+            )
+        return self._live.copy()
 
 
 def _small_corpus(text: Any) -> Corpus:
@@ -264,19 +278,23 @@ def _small_corpus(text: Any) -> Corpus:
     return corpus
 
 
-def _read_terms(inputs: np.ndarray, row: int, outputs: np.ndarray, terms: Any) -> np.ndarray:
-    """The scores, losses and errors that the trainer's next step will work with."""
-    width, readings = inputs.shape[1], np.zeros((3, simd.LANES), np.float32)
-    rows = np.resize(terms["target"], MOST_ROWS).astype(np.int64) * width
-    weights = np.resize(terms["weight"], simd.LANES)
-    _score(inputs, row * width, outputs, rows, weights, readings)
-    return readings[:, : len(terms)]
+def _read_terms(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The scores, losses and errors that a step of one input will work with."""
+    readings = np.zeros((3, simd.LANES), np.float32)
+    starts = np.resize(rows, 1 + MOST_ROWS).astype(np.int64) * matrix.shape[1]
+    _score(matrix, starts, weights, readings)
+    return readings[:, : len(rows) - 1]
 
 
 @bare_kernel
-def _score(inputs: Any, hidden: int, outputs: Any, rows: Any, weights: Any, readings: Any) -> None:
-    scores = dots(MOST_ROWS, inputs, hidden, outputs, rows)
+def _score(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, readings: np.ndarray) -> None:
+    scores = simd.fold(dots(1, MOST_ROWS, 0, matrix, rows, 0), simd.splat(0.0))
     losses, errors = logistic_terms(scores, simd.load(weights, 0))
     simd.store(readings, 0, scores)
     simd.store(readings, simd.LANES, losses)
     simd.store(readings, 2 * simd.LANES, errors)
+
+
+@bare_kernel
+def _take_step(plan: Plan, network: Network) -> float:
+    return take_steps(plan, 1, network)

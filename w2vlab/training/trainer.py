@@ -1,95 +1,76 @@
 """The epoch loop: passages of text go to the threads, and losses and weights come back."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from w2vlab.compiled import usable_cores
 from w2vlab.compiled.crew import Crew
-from w2vlab.compiled.rows import padded_zeros
-from w2vlab.compiled.simd import LANES
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import Corpus
-from w2vlab.training.architectures import Network, train_cbow, train_skipgram
+from w2vlab.training.architectures import train_cbow, train_skipgram
 from w2vlab.training.objectives import Objective
 from w2vlab.training.passages import Text, passages
-from w2vlab.training.sampler import Sampler, at_rate
+from w2vlab.training.sampler import Sampler, begin_epoch
 from w2vlab.training.schedules import learning_rate
 from w2vlab.training.settings import Settings
+from w2vlab.training.steps import Network
+from w2vlab.training.weights import LiveWeights, Weights
 from w2vlab.training.workload import check_workload, nothing_to_train
 
-_LONGEST_PASSAGE = 1 << 19
-_PASSAGE_THREAD_SECONDS = 0.1  # Between passages, Python can report progress and stop.
-_FEWEST_RATE_CHANGES = 200
+# Between passages, the rate changes and Python can report progress and stop. They grow with the
+# number of lanes, so that each lane has enough work between two barriers.
+_LONGEST_PASSAGE_PER_LANE, _PASSAGE_SECONDS_PER_LANE, _MOST_LANES_COUNTED = 1 << 18, 0.05, 16
+_RATE_CHANGES_TIMES_LANES, _FEWEST_RATE_CHANGES = 400, (50, 200)
 _DIVERGED = 3  # Times the loss of an untrained model.
-_OVERFLOWING = 1e15
 _START, _TRAINING, _HELD_OUT = range(3)  # Independent streams of random numbers.
-
-
-@dataclass(frozen=True)
-class Weights:
-    """H, a row for each word, and Z, a row for each word or inner node of the Huffman tree."""
-
-    inputs: np.ndarray
-    outputs: np.ndarray
 
 
 class Trainer:
     """Trains one run. An epoch depends only on the seed, its number and the weights before it."""
 
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings, start: Weights | None = None) -> None:
         load = check_workload(corpus, settings)
-        self._corpus, self._settings = corpus, settings
-        self._sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)
+        self._corpus, self.settings = corpus, settings
+        self.sampler = sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)
         self._kernel = train_cbow if settings.architecture == "cbow" else train_skipgram
 
+        lanes = min(sampler.classes, _MOST_LANES_COUNTED)
         shares = (
-            _PASSAGE_THREAD_SECONDS / load.thread_seconds,
-            settings.epochs / _FEWEST_RATE_CHANGES,
+            lanes * _PASSAGE_SECONDS_PER_LANE / load.thread_seconds,
+            settings.epochs / np.clip(_RATE_CHANGES_TIMES_LANES / lanes, *_FEWEST_RATE_CHANGES),
         )
-        length = min(math.ceil(len(corpus.ids) * min(shares)), _LONGEST_PASSAGE)
-        self._text = self._sampler.new_text(corpus.ids, length)
+        length = min(math.ceil(len(corpus.ids) * min(shares)), lanes * _LONGEST_PASSAGE_PER_LANE)
+        self._text = sampler.new_text(corpus.ids, length)
+        self.work = sampler.new_work()
+        self.network = sampler.new_network(self.work)
+        self._threads = min(settings.workers, sampler.classes, usable_cores())
+        self._crew = Crew(self._threads)
 
-        size, classes = settings.vector_size, self._sampler.classes
-        with_spares = padded_zeros(load.vocabulary + classes, size)
-        inputs = with_spares[: load.vocabulary]
-        outputs = padded_zeros(self._sampler.output_rows, size)
-        self._random(_START).random(dtype=np.float32, out=inputs)
-        inputs -= 0.5
-        inputs *= 2 / size
-        inputs[:, size:] = 0
-        self._matrices = inputs, outputs
-        self.weights = Weights(inputs[:, :size], outputs[:, :size])  # Live views, free to set.
-
-        self._work = self._sampler.new_work()
-        self._crew = Crew(min(settings.workers, classes, usable_cores()))
-        hidden_rows = classes * self._work.batch if settings.architecture == "cbow" else 0
-        self._network = Network(
-            inputs=with_spares,
-            outputs=outputs,
-            alpha=0.0,
-            locked=False,
-            hidden=padded_zeros(hidden_rows + classes, size),
-            changes=padded_zeros(hidden_rows + classes, size),
-            scores=np.zeros(len(outputs) + 2 * LANES, np.float32),
-        )
+        layouts = sampler.inputs, sampler.outputs
+        self.weights = LiveWeights(self.network, settings.vector_size, *layouts)
+        if start is None:
+            self.weights.randomize(self._random(_START))
+        else:
+            self.weights.assign(start)
 
     def compile(self) -> None:
         """Compile the kernels or load them from the cache, so that no epoch's time includes it."""
         nothing = self._text._replace(starts=self._text.starts[:0])
-        objective = self._sampler.begin_epoch(self._work, self._random(_START))
-        self._kernel(0, nothing, objective, self._network, self._work)
+        self._kernel(0, nothing, self.sampler.objective(0.0), self.network, self.work)
 
-    def train_epoch(self, epoch: int, on_progress: Callable[[float], None]) -> float:
-        """Train epoch 1, 2, ... and return its mean loss.
+    def train_epoch(
+        self, epoch: int, on_progress: Callable[[float], None]
+    ) -> tuple[float, Weights]:
+        """Train epoch 1, 2, ... and return its mean loss and a copy of the weights.
 
         `on_progress` gets the epochs done so far, as a fraction. It may raise, to stop.
         """
-        settings = self._settings
-        self._network = self._network._replace(locked=epoch <= settings.locked_epochs)
+        settings = self.settings
+        self.network = self.network._replace(gain=float(epoch > settings.locked_epochs))
         loss = self._mean_loss(
             self._random(_TRAINING, epoch),
             lambda done: learning_rate(settings, (epoch - 1 + done) / settings.epochs),
@@ -97,15 +78,14 @@ class Trainer:
         )
         if loss is None:
             raise nothing_to_train(self._corpus, settings)
-        # A weight that overflows in the very last steps has not shown in the loss yet.
-        bounded = all(-_OVERFLOWING < m.min() <= m.max() < _OVERFLOWING for m in self._matrices)
-        if not (loss <= _DIVERGED * self._sampler.untrained_loss + 1 and bounded):
-            kept = f"Epoch {epoch - 1} is kept. " if epoch > 1 else ""
-            raise DivergenceError(
-                f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}: the learning "
-                f"rate alpha={settings.alpha:g} is too high for these settings. {kept}Lower alpha."
-            )
-        return loss
+        if loss <= _DIVERGED * self.sampler.untrained_loss + 1:
+            with suppress(OverflowError):  # In the very last steps, which the loss has not seen.
+                return loss, self.weights.copy(self._threads)
+        kept = f"Epoch {epoch - 1} is kept. " if epoch > 1 else ""
+        raise DivergenceError(
+            f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}: the learning "
+            f"rate alpha={settings.alpha:g} is too high for these settings. {kept}Lower alpha."
+        )
 
     def held_out_loss(self, on_progress: Callable[[], None]) -> float:
         """The mean loss on the text set aside, with the same draws every time."""
@@ -113,13 +93,20 @@ class Trainer:
         loss = self._mean_loss(random, lambda _: 0.0, lambda _: on_progress(), held_out=True)
         if loss is None:
             raise InputError(
-                f"validation={self._settings.validation:g} sets aside too little text to hold a "
+                f"validation={self.settings.validation:g} sets aside too little text to hold a "
                 "pair of words. Raise validation, or set it to 0."
             )
         return loss
 
+    def passages(
+        self, random: np.random.Generator, held_out: bool = False
+    ) -> Iterator[tuple[Text, float, float]]:
+        """Begin an epoch. Each passage comes with the share that is done before and after it."""
+        begin_epoch(self.work, random)
+        return passages(self._text, held_out, random)
+
     def _random(self, *stream: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(self._settings.seed, spawn_key=stream))
+        return np.random.default_rng(np.random.SeedSequence(self.settings.seed, spawn_key=stream))
 
     def _mean_loss(
         self,
@@ -128,11 +115,11 @@ class Trainer:
         on_progress: Callable[[float], None],
         held_out: bool = False,
     ) -> float | None:
-        objective, lanes = self._sampler.begin_epoch(self._work, random), self._work.lanes
-        for passage, before, after in passages(self._text, held_out, random):
+        lanes = self.work.lanes
+        for passage, before, after in self.passages(random, held_out):
             alpha = rate_at((before + after) / 2)
-            network = self._network._replace(alpha=alpha)
-            share = partial(self._train_share, passage, at_rate(objective, alpha), network)
+            network = self.network._replace(alpha=alpha)
+            share = partial(self._train_share, passage, self.sampler.objective(alpha), network)
             self._crew.run(share, amount=len(passage.starts))
             if not np.isfinite(lanes["loss"].sum()):
                 break
@@ -149,5 +136,10 @@ class Trainer:
         threads: int,
         barrier: np.ndarray,
     ) -> None:
-        work = self._work._replace(threads=threads, barrier=barrier)
+        work = self.work._replace(threads=threads, barrier=barrier)
         self._kernel(thread, text, objective, network, work)
+
+
+def starting_weights(corpus: Corpus, settings: Settings) -> Weights:
+    """What a run begins with, unless it is given other weights."""
+    return Trainer(corpus, settings).weights.copy()

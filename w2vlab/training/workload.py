@@ -14,8 +14,8 @@ LARGEST_VECTOR_SIZE = 10_000
 LARGEST_SOFTMAX_VOCABULARY = 20_000
 LONGEST_SOFTMAX_SECONDS = 3600
 _FEWEST_CENTERS = 10
-# H and Z, and for the last epoch and the one before, their copies and the unit rows for scoring.
-_MATRICES_IN_MEMORY = 8
+# H and Z, and their copies from the last two epochs: a temporary folder may itself be in memory.
+_MATRICES_IN_MEMORY = 6
 
 
 @dataclass(frozen=True)

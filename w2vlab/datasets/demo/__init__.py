@@ -12,7 +12,7 @@ DEMO_SETTINGS: dict[str, Any] = {
     "vector_size": 128,
     "window": 5,
     "negative": 5,
-    "sample": 1e-4,
+    "sample": 5e-5,
     "alpha": 0.03,
     "min_alpha": 0.0001,
     "epochs": 15,

@@ -10,7 +10,7 @@ from w2vlab.plots.classroom import LABEL_COLORS, huffman_path, plane
 from w2vlab.plots.style import BLUE, GREEN, ORANGE, PURPLE, RED
 from w2vlab.training import keep_probability, noise_distribution
 from w2vlab.training.slow_motion import SlowMotion, Step
-from w2vlab.training.trainer import Weights
+from w2vlab.training.weights import Weights
 from w2vlab.ui import text
 from w2vlab.ui.classroom.stages import Stage, caption
 

@@ -1,0 +1,54 @@
+"""Copies of a large model's weights live in temporary files, and act like any others."""
+
+import pickle
+import tempfile
+
+import numpy as np
+import pytest
+
+from tests.training_rig import topical_corpus
+from w2vlab import InputError, Vectors, Word2Vec
+from w2vlab.training import Settings, weights
+from w2vlab.training.trainer import starting_weights
+
+SETTINGS = {"vector_size": 20, "min_count": 1, "sample": 0, "epochs": 3, "word_classes": 3}
+
+
+@pytest.fixture
+def large(monkeypatch):
+    return lambda: monkeypatch.setattr(weights, "_LARGEST_COPY_IN_MEMORY", 0)
+
+
+def test_copies_in_files_give_the_same_model(large, monkeypatch, tmp_path):
+    usual = Word2Vec(**SETTINGS).fit(topical_corpus(), progress=False)
+    large()
+    monkeypatch.setattr(weights, "_BLOCK_BYTES", 1000)
+    model, epochs = Word2Vec(**SETTINGS), []
+    model.param.watch(lambda event: epochs.append(event.new), "vectors")
+    model.fit(topical_corpus(), progress=False).save(tmp_path / "run")
+    loaded, pickled = Word2Vec.load(tmp_path / "run"), pickle.loads(pickle.dumps(model.vectors))
+    for vectors in model.vectors, loaded.vectors, pickled:
+        assert np.array_equal(vectors.matrix, usual.vectors.matrix)
+    assert np.array_equal(loaded.output_vectors, usual.output_vectors)
+    assert not model.vectors.matrix.flags.owndata and not model.vectors.matrix.flags.writeable
+    assert not np.array_equal(epochs[-2].matrix, epochs[-1].matrix)
+    narrow = Vectors(model.vectors.words, model.vectors.matrix[:, :3])
+    assert narrow.matrix.flags.c_contiguous
+
+
+def test_no_room_for_a_copy_is_named(large, monkeypatch, tmp_path):
+    corpus = topical_corpus()
+    large()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with pytest.raises(InputError, match=r"missing.*set TMPDIR"):
+        Word2Vec(**SETTINGS).fit(corpus, progress=False)
+
+
+def test_the_start_is_uniform_and_the_same_for_any_classes():
+    corpus = topical_corpus()
+    one, three = (
+        starting_weights(corpus, Settings(**SETTINGS | {"word_classes": count})) for count in (1, 3)
+    )
+    assert np.array_equal(one.inputs, three.inputs) and not one.outputs.any()
+    quartiles = np.quantile(one.inputs * 20, [0, 0.25, 0.5, 0.75, 1])
+    np.testing.assert_allclose(quartiles, [-1, -0.5, 0, 0.5, 1], atol=0.04)
