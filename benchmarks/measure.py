@@ -1,13 +1,18 @@
 """What every part of the benchmark shares. A part is a function `rows(inputs)` that yields Rows."""
 
 import math
+import multiprocessing
+import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import psutil
 
@@ -69,6 +74,17 @@ def timed(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         best = min(best, time.perf_counter() - began)
     return best
+
+
+def in_new_process(
+    work: Callable[..., Any], *arguments: Any, environment: Mapping[str, str] | None = None
+) -> Any:
+    """So that the memory is this work's alone."""
+    with (
+        mock.patch.dict(os.environ, environment or {}),
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        return pool.submit(work, *arguments).result()
 
 
 @contextmanager

@@ -1,13 +1,11 @@
 """Everything but training: encoding text, scoring, queries, vector files and fine-tuning."""
 
 import itertools
-import multiprocessing
 import os
 import random
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from unittest import mock
@@ -16,7 +14,7 @@ import numpy as np
 import rjieba
 from xopen import xopen
 
-from benchmarks.measure import Inputs, Row, peak_memory, timed
+from benchmarks.measure import Inputs, Row, in_new_process, peak_memory, timed
 from w2vlab import Analogies, Corpus, Vectors, datasets, evaluate, finetune
 
 _REPEATS = 3
@@ -96,8 +94,7 @@ def _encoding_memory(inputs: Inputs) -> Iterator[Row]:
         os.link(plain, tenfold / f"{copy}.txt")
     bare = Inputs(inputs.corpus, None, None, inputs.scratch)  # with no model to send along
     for name, text in {"plain text": plain, "ten copies of it": tenfold}.items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            seconds, megabytes = process.submit(_watched_load, text, bare).result()
+        seconds, megabytes = in_new_process(_watched_load, text, bare)
         yield Row(f"Encoding {name} in a new process", seconds, megabytes=megabytes)
 
 

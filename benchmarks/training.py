@@ -2,49 +2,129 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import gensim
+import numpy as np
 
+from benchmarks.measure import REFERENCE, Inputs, Row, in_new_process, peak_memory
 from w2vlab import Corpus, Vectors, Word2Vec, evaluate, evaluate_similarity
 from w2vlab.training import PRESETS
 
-REFERENCE = {"vector_size": 300, "sample": 1e-5, "alpha": 0.025, "epochs": 3}
-HIERARCHICAL = {"objective": "hierarchical_softmax"}
-# Each job's settings, and the modes of ours that are timed against its one gensim run.
-SHARING = {
-    ", shared negatives": {"shared_negatives": True},
-    ", per-pair": {"shared_negatives": False},
+CBOW, TREE = {"architecture": "cbow"}, {"objective": "hierarchical_softmax"}
+PER_PAIR = {"shared_negatives": False}
+# Changes to the reference job, each with the modes of ours that are timed against gensim's one.
+JOBS: dict[str, tuple[dict[str, Any], dict[str, tuple[dict[str, Any], str | None]]]] = {
+    "Skip-gram": ({}, {", shared negatives": ({}, "20x"), ", per-pair": (PER_PAIR, "8x")}),
+    "CBOW": (CBOW, {", shared negatives": ({}, "5x"), ", per-pair": (PER_PAIR, None)}),
+    "Skip-gram, hierarchical softmax": (TREE, {"": ({}, "5x")}),
+    "CBOW, hierarchical softmax": (CBOW | TREE, {"": ({}, "5x")}),
 }
-JOBS: dict[str, tuple[dict[str, Any], dict[str, dict[str, Any]]]] = {
-    "reference": (REFERENCE, SHARING),
-    "cbow": (REFERENCE | {"architecture": "cbow"}, SHARING),
-    "skipgram-hs": (REFERENCE | HIERARCHICAL, {"": {}}),
-    "cbow-hs": (REFERENCE | HIERARCHICAL | {"architecture": "cbow"}, {"": {}}),
-    "gensim-defaults": (PRESETS["gensim"], SHARING),
+_ONE_EPOCH = REFERENCE | {"epochs": 1, "alpha": 0.075}
+_VARIATIONS = {
+    "M": ("vector_size", [50, 77, 100, 300, 500]),
+    "W": ("window", [2, 20]),
+    "N": ("negative", [2, 15]),
+    "ζ": ("sample", [1e-3]),
+    "workers": ("workers", [1]),
 }
+_AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+_COPIES, _WORDS_IN_ALL_COPIES = 10, 42_000
 
 
 class Result(NamedTuple):
     seconds: float
-    accuracy: float
-    wordsim: float
+    accuracy: float = np.nan
+    wordsim: float = np.nan
+    loss: float = np.nan
+    megabytes: float = np.nan  # At the peak, without H, Z and mapped files.
 
 
-def _scored(seconds: float, vectors: Vectors) -> Result:
-    return Result(seconds, evaluate(vectors).accuracy, evaluate_similarity(vectors).spearman)
+def goals(inputs: Inputs) -> Iterator[Row]:
+    """Means over the seeds."""
+    lines = inputs.lines(Corpus.load(inputs.corpus))
+    for job, (changes, modes) in JOBS.items():
+        theirs, ours = [], {name: [] for name in modes}
+        for seed in range(inputs.seeds):
+            settings = REFERENCE | changes | {"seed": seed, "workers": inputs.workers}
+            theirs.append(train_gensim(lines, settings))
+            for name, (mode, _) in modes.items():
+                ours[name].append(train_ours(inputs.corpus, settings | mode))
+        for name, (_, goal) in modes.items():
+            yield _row(job + name, mean(ours[name]), mean(theirs), goal)
+        if not changes:
+            narrow = train_ours(inputs.corpus, settings, _AVX2)
+            yield _row("Skip-gram, shared negatives, compiled for AVX2", narrow, mean(theirs))
 
 
-def train_ours(corpus: Corpus, settings: dict[str, Any]) -> Result:
-    began = time.perf_counter()
-    model = Word2Vec(**settings).fit(corpus, progress=False)
-    return _scored(time.perf_counter() - began, model.vectors)
+def variations(inputs: Inputs) -> Iterator[Row]:
+    """One epoch at η=0.075, with one setting of the reference job changed."""
+    lines = inputs.lines(Corpus.load(inputs.corpus))
+    for symbol, (name, values) in _VARIATIONS.items():
+        for value in values:
+            settings = _ONE_EPOCH | {"workers": inputs.workers, name: value}
+            ours, theirs = train_ours(inputs.corpus, settings), train_gensim(lines, settings)
+            yield _row(f"{symbol}={value:g}", ours, theirs)
+
+
+def corpora(inputs: Inputs) -> Iterator[Row]:
+    """The small texts with our defaults on both sides, and one epoch of a large one."""
+    for name, text in {"A novel": inputs.novel, "Chinese reviews": inputs.chinese}.items():
+        if text:
+            corpus = Corpus.load(text)
+            settings = Word2Vec(workers=inputs.workers).settings_for(corpus)
+            ours, theirs = train_ours(text, settings), train_gensim(inputs.lines(corpus), settings)
+            yield Row(name, ours.seconds, theirs.seconds, megabytes=ours.megabytes)
+    large, settings = _tenfold(inputs), _ONE_EPOCH | {"workers": inputs.workers}
+    corpus = Corpus.load(large)
+    name = f"{corpus.n_tokens / 1e6:.0f} million tokens, {corpus.vocabulary_size(5):,} words"
+    yield _row(name, train_ours(large, settings), train_gensim(large, settings))
+
+
+def defaults(inputs: Inputs) -> Iterator[Row]:
+    """From a text file to vectors: reading, counting and training."""
+    from gensim.models import Word2Vec as Gensim
+    from gensim.models.word2vec import LineSentence
+
+    lines = inputs.lines(Corpus.load(inputs.corpus))
+    ours = train_ours(
+        lines, {"workers": inputs.workers}, {"W2VLAB_HOME": str(inputs.scratch / "new")}
+    )
+    for name, source, goal in (
+        ("from sentences", {"sentences": LineSentence(str(lines))}, "4x"),
+        ("in `corpus_file` mode", {"corpus_file": str(lines)}, None),
+    ):
+        began = time.perf_counter()
+        model = Gensim(**source, workers=inputs.workers)
+        theirs = _scored(time.perf_counter() - began, Vectors.from_gensim(model.wv))
+        yield _row(f"Our defaults against gensim's, {name}", ours, theirs, goal)
+    alike = PRESETS["gensim"] | {"shared_negatives": True, "workers": inputs.workers}
+    home = {"W2VLAB_HOME": str(inputs.scratch / "newer")}
+    yield _row("gensim's defaults on both sides", train_ours(lines, alike, home), theirs)
+
+
+def train_ours(
+    text: Path, settings: dict[str, Any], environment: Mapping[str, str] | None = None
+) -> Result:
+    """The whole of `fit`, once compiled. It encodes the text only in a home that lacks it."""
+    return in_new_process(_train_here, text, settings, environment=environment)
+
+
+def _train_here(text: Path, settings: dict[str, Any]) -> Result:
+    Word2Vec(**settings | {"epochs": 1, "vector_size": 8}).fit("demo", progress=False)
+    with peak_memory() as megabytes:
+        began = time.perf_counter()
+        model = Word2Vec(**settings).fit(text, progress=False)
+        seconds, matrices = time.perf_counter() - began, 2 * model.vectors.matrix.nbytes / 1e6
+        figures = {"megabytes": megabytes() - matrices, "loss": model.history["loss"].iloc[-1]}
+    return _scored(seconds, model.vectors)._replace(**figures)
 
 
 def train_gensim(lines: Path, settings: dict[str, Any]) -> Result:
     """Its vocabulary pass is not timed, just as our corpus is encoded already."""
+    import gensim
+
     ours = Word2Vec(**settings)
     same = "vector_size", "window", "min_count", "sample", "alpha", "min_alpha", "seed", "workers"
     tree = ours.objective == "hierarchical_softmax"
@@ -55,66 +135,38 @@ def train_gensim(lines: Path, settings: dict[str, Any]) -> Result:
         **{name: getattr(ours, name) for name in same},
     )
     model.build_vocab(corpus_file=str(lines))
+    if ours.epochs == 1:
+        # Each worker sets its own words against those of all, so η would fall only part of the way.
+        model.min_alpha = ours.alpha - ours.workers * (ours.alpha - ours.min_alpha)
     began = time.perf_counter()
     model.train(corpus_file=str(lines), total_words=model.corpus_total_words, epochs=ours.epochs)
     return _scored(time.perf_counter() - began, Vectors.from_gensim(model.wv))
 
 
-def compare(job: str, corpus: Corpus, lines: Path, workers: int, seeds: int) -> Iterator[str]:
-    """Table rows of means over the seeds."""
-    base, modes = JOBS[job]
-    if job != "reference":
-        modes = modes | {", at gensim's real rate": _real_rate(base, workers)}
-    for mode in modes.values():  # Compile first.
-        Word2Vec(**base | mode | {"epochs": 1, "vector_size": 8}).fit("demo", progress=False)
-    theirs, ours = [], {name: [] for name in modes}
-    for seed in range(seeds):
-        settings = base | {"seed": seed, "workers": workers}
-        theirs.append(train_gensim(lines, settings))
-        for name, mode in modes.items():
-            ours[name].append(train_ours(corpus, settings | mode))
-    peer = _mean(theirs)
-    for name, results in ours.items():
-        yield _row(job + name, results, peer)
-    if job == "gensim-defaults":
-        yield _row(
-            "our defaults against gensim's", [train_ours(corpus, {"workers": workers})], peer
-        )
+def _tenfold(inputs: Inputs) -> Path:
+    """Ten copies of the corpus, each with its own spelling of the rarer words."""
+    corpus, path = Corpus.load(inputs.corpus), inputs.scratch / "tenfold.txt"
+    common, ids = corpus.words[:_WORDS_IN_ALL_COPIES], corpus.ids[corpus.ids >= 0]
+    with path.open("w", encoding="utf-8") as file:
+        for letter in "abcdefghij"[:_COPIES]:
+            rare = (f"{word}qx{letter}" for word in corpus.words[len(common) :])
+            words = np.array([*common, *rare], object)
+            for line in np.array_split(ids, len(ids) // 9000 + 1):
+                file.write(" ".join(words[line]) + "\n")
+    return path
 
 
-def _real_rate(settings: dict[str, Any], workers: int) -> dict[str, Any]:
-    """Our default mode, with the mean learning rate that gensim really has.
-
-    In `corpus_file` mode each worker sets its own words against those of all workers, so the rate
-    falls too slowly within an epoch. That helps a model that is far from trained.
-    """
-    alpha = settings["alpha"] * (1 + (1 - 1 / workers) / settings["epochs"])
-    return {"alpha": alpha, "shared_negatives": True}
+def _scored(seconds: float, vectors: Vectors) -> Result:
+    if not all(word in vectors for word in ("king", "queen", "paris", "france")):
+        return Result(seconds)  # Not a text that the English benchmarks suit.
+    return Result(seconds, evaluate(vectors).accuracy, evaluate_similarity(vectors).spearman)
 
 
-def scaling(corpus: Corpus, workers: int) -> Iterator[str]:
-    """One epoch of each job on one worker and on several."""
-    for job, (base, modes) in list(JOBS.items())[:4]:
-        for name, mode in modes.items():
-            settings = base | mode | {"epochs": 1}
-            one, several = (
-                Word2Vec(**settings, workers=count)
-                .fit(corpus, progress=False)
-                .history["seconds"][0]
-                for count in (1, workers)
-            )
-            yield f"| {job}{name} | {one:.2f} s | {several:.2f} s | {one / several:.2f}x |"
+def mean(results: list[Result]) -> Result:
+    return Result(*map(statistics.fmean, zip(*results, strict=True)))
 
 
-def _mean(results: list[Result]) -> Result:
-    return Result(*map(statistics.mean, zip(*results, strict=True)))
-
-
-def _row(name: str, results: list[Result], peer: Result) -> str:
-    own, times = _mean(results), [result.seconds for result in results]
-    spread = f" ({min(times):.1f} to {max(times):.1f})" if len(times) > 1 else ""
-    return (
-        f"| {name} | {own.seconds:.1f} s{spread} | {peer.seconds:.1f} s | "
-        f"{peer.seconds / own.seconds:.1f}x | {own.accuracy:.1%}, {peer.accuracy:.1%} | "
-        f"{own.wordsim:.3f}, {peer.wordsim:.3f} |"
-    )
+def _row(name: str, ours: Result, theirs: Result, goal: str | None = None) -> Row:
+    accuracy = f"{ours.accuracy:.1%}, {theirs.accuracy:.1%}"
+    quality = f"{accuracy}; {ours.wordsim:.2f}, {theirs.wordsim:.2f}"
+    return Row(name, ours.seconds, theirs.seconds, goal, ours.megabytes, quality)
