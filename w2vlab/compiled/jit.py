@@ -57,13 +57,13 @@ def bare_choice(choose: Function) -> Function:
 
     The bodies that a run does not need are never compiled.
     """
-    overload(choose, jit_options={"_nrt": False, **_OPTIONS}, strict=False)(choose)
+    overload(choose, jit_options={"_nrt": False, **_OPTIONS}, strict=False, inline="always")(choose)
     return choose
 
 
 def bare_pasted(function: Function) -> Function:
-    """A few lines around calls to large functions, which Numba would compile again for them."""
-    return numba.njit(inline="always")(function)
+    """A bare kernel that Numba pastes into its callers, so large callees are not compiled twice."""
+    return kernel(function, _nrt=False, inline="always")
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def new_buckets(lanes: int, classes: int, capacity: int) -> Buckets:
 @bare_inlined
 def room_left(buckets: Buckets, lane: int) -> int:
     """How many links are sure to fit, whatever their classes."""
-    fullest = 0
+    fullest: Any = 0
     for size in buckets.sizes[lane, : buckets.links.shape[1]]:
         fullest = max(fullest, np.int64(size))
     return buckets.links.shape[2] - 1 - fullest

@@ -4,7 +4,7 @@ Each centre of a batch has two spare rows: its mean, which steps move like any i
 that tells afterwards how far it went. A lane's rows lie together.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def move_contexts(
 
 
 @bare_inlined
-def _filled_up(rows: np.ndarray, size: np.uint64, network: Network) -> int:
+def _filled_up(rows: np.ndarray, size: np.uint64, network: Network) -> Any:
     """Add the row of zeros until `add_up` can take the rows. Returns their new number."""
     for extra in range(ROWS_IN_A_SUM):
         rows[size + np.uint64(extra)] = network.first_spare * network.matrix.shape[1]

@@ -59,7 +59,7 @@ def put(links: Any, place: np.uint64, input_row: int, target: int) -> np.uint64:
 
 
 @bare_inlined
-def row_and_sign(target: int) -> tuple[int, int]:
+def row_and_sign(target: int) -> tuple[Any, Any]:
     flipped = np.int32(target) >> 31
     return target ^ flipped, flipped | 1
 
@@ -88,7 +88,7 @@ def group_by_target(links: Any, most: int, room: Grouping, lane: int, into: Any)
 
 
 @bare_inlined
-def cut_into_runs(links: Any, by_target: bool, longest: int, starts: np.ndarray) -> int:
+def cut_into_runs(links: Any, by_target: bool, longest: int, starts: np.ndarray) -> Any:
     """Count the runs of links with one input, or one target. `starts` gets their boundaries."""
     count, previous, full = np.uint64(0), -1, 0
     for place in range(len(links)):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel, bare_pasted
 from w2vlab.compiled.rows import MOST_INPUTS, MOST_ROWS
 from w2vlab.compiled.simd import load, prefetch, store
 from w2vlab.training.buckets import LINKS_AT_ONCE, Buckets, room_left, sort_into
@@ -78,7 +78,7 @@ def _with_negatives(
     return count
 
 
-@bare_kernel
+@bare_pasted
 def plan_steps(links: Any, objective: Objective, index: int, lanes: Any, plan: Plan) -> int:
     """Plan links for the outputs of class `index`, and return the number of steps."""
     if objective.kind == SHARED_NEGATIVES:
@@ -102,7 +102,8 @@ def _plan_paths(pairs: Any, objective: Objective, index: int, plan: Plan) -> int
         upcoming = entries[np.uint64(min(run + _PATHS_AHEAD, runs - 1))]
         prefetch(objective.paths, starts[np.uint64(upcoming)], False)
         place, entry = np.uint64(plan.runs[run]), np.uint64(entries[run])
-        members, end = np.int64(plan.runs[run + 1] - place), starts[entry + ONE]
+        members: Any = np.int64(plan.runs[run + 1] - place)
+        end = starts[entry + ONE]
         inputs = MOST_INPUTS if members > 1 else 1
         for first in range(starts[entry], end, MOST_ROWS):
             size = min(end - first, MOST_ROWS)

@@ -76,7 +76,8 @@ def plan_links(links: Any, plan: Plan, count: int) -> int:
     """After `count` steps, add one for each few links of one input. Returns the new count."""
     runs = cut_into_runs(links, False, MOST_ROWS, plan.runs)
     for run in range(runs):
-        first, size = np.int64(plan.runs[run]), np.int64(plan.runs[run + 1] - plan.runs[run])
+        first: Any = np.int64(plan.runs[run])
+        size = np.int64(plan.runs[run + 1]) - first
         rows, weights = add_step(plan, count + run, 1, even(size), 0)
         rows[0] = links[np.uint64(first)].input
         for slot in range(MOST_ROWS):

@@ -92,7 +92,7 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 
 @bare_inlined
-def draw_window(source: Any, reaches: Any, tokens: np.ndarray, center: int) -> tuple[int, int]:
+def draw_window(source: Any, reaches: Any, tokens: np.ndarray, center: int) -> tuple[Any, Any]:
     """The first and last position of a window, which ends where the sentence does."""
     left = right = np.int64(center)
     reach = draw(source, reaches, 0, len(reaches))

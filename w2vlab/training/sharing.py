@@ -59,7 +59,7 @@ def plan_shared(pairs: Any, noise: Noise, negative: int, most: int, source: Any,
 
 
 @bare_inlined
-def _run(plan: Plan, number: int, runs: int) -> tuple[int, int]:
+def _run(plan: Plan, number: int, runs: int) -> tuple[Any, Any]:
     """Where a run's pairs start, and how many they are. Past the last run, none."""
     place = np.uint64(min(number, runs - 1))
     first = np.int64(plan.runs[place])

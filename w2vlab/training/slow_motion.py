@@ -123,15 +123,13 @@ class SlowMotion:
         sampler = Sampler(self.corpus.frequencies, self.settings)  # One class: a word is its row.
         self._objective, self._work = sampler.objective(self.settings.alpha), sampler.new_work(1)
         self._network = sampler.new_network(self._work)
-        self._live = LiveWeights(
-            self._network, self.settings.vector_size, sampler.inputs, sampler.outputs
-        )
+        layouts = sampler.inputs, sampler.outputs
+        self._live = LiveWeights(self._network, self.settings.vector_size, *layouts)
         self.weights = starting_weights(self.corpus, self.settings)  # After the latest step.
         self._live.assign(self.weights)
         nodes = tuple(f"node {row}" for row in range(len(self.weights.outputs)))
-        self.output_names = (
-            nodes if self.settings.objective == "hierarchical_softmax" else self.words
-        )
+        tree = self.settings.objective == "hierarchical_softmax"
+        self.output_names = nodes if tree else self.words
         self.history: list[dict[str, float]] = []  # Each finished epoch and its mean loss.
 
         # The kernels read positions in place of words, so that each draw can be pointed at.
@@ -188,10 +186,8 @@ class SlowMotion:
         text = self._text._replace(starts=np.array([start]), span=end - start)
         read_passage(text, lanes, 0)
         lanes["seen"] = 0
-        words, places = (
-            tuple(self.words[word] for word in self._ids[start:end]),
-            text.tokens - start,
-        )
+        words = tuple(self.words[word] for word in self._ids[start:end])
+        places = text.tokens - start
         kept = tuple(places[text.centers[0, : lanes["centers"][0]]["input"]].tolist())
         # From here on, the kernels need words again.
         text.tokens[:] = np.where(text.tokens == SENTENCE_END, SENTENCE_END, self._ids[text.tokens])
@@ -218,11 +214,8 @@ class SlowMotion:
         hidden = network.matrix[work.pairs["input"][0, 0], : self.settings.vector_size].copy()
 
         deal_pairs(work.pairs[0, :1], self._objective, work.lanes, 0, work.buckets, work.grouping)
-        links, plan = (
-            work.buckets.links[0, 0, : work.buckets.sizes[0, 0]],
-            Plan(*(part[0] for part in work.plans)),
-        )
-        loss, terms = 0.0, []
+        links = work.buckets.links[0, 0, : work.buckets.sizes[0, 0]]
+        plan, loss, terms = Plan(*(part[0] for part in work.plans)), 0.0, []
         for number in range(plan_steps(links, self._objective, 0, work.lanes, plan)):
             weights = plan.weights[number * TERMS_IN_A_STEP :][: simd.LANES]
             step, size = plan.steps[number], np.count_nonzero(weights[:MOST_ROWS])

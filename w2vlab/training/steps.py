@@ -52,7 +52,7 @@ def take_steps(plan: Any, count: Any, network: Any) -> Any:
 def logistic_steps(plan: Plan, count: int, network: Network) -> float:
     loss, end = 0.0, plan.steps[count].start
     for place in range(end, end + _ROWS_AHEAD):  # Older rows here may be another thread's by now.
-        plan.rows[place] = plan.rows[max(np.int64(end) - 1, 0)]
+        plan.rows[place] = plan.rows[np.int64(end) - (end > 0)]
     for number in range(count):
         step = plan.steps[number]
         if step.inputs == 1:
