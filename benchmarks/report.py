@@ -11,7 +11,7 @@ from w2vlab.compiled.jit import bare_kernel
 from w2vlab.compiled.threads import new_barrier, wait_for_all
 
 _MEETINGS = 50_000
-_LABELS, _BARS, _LINE = 330, 400, 22  # Pixels.
+_LABELS, _BARS, _LINE = 370, 360, 22  # Pixels.
 
 
 def _duration(seconds: float | None) -> str | None:
@@ -59,9 +59,9 @@ def chart(groups: list[list[Row]]) -> str:
             width = scale * row.peer_seconds / row.seconds
             goal = scale * float(row.goal.rstrip("x")) if row.goal else 0
             marks += [
-                f'<text x="{_LABELS - 8}" y="{y + 12}" text-anchor="end">{escape(row.name)}</text>',
+                f'<text x="{_LABELS - 56}" y="{y + 12}" text-anchor="end">{escape(row.name)}</text>',
                 f'<rect x="{_LABELS}" y="{y}" width="{width:.0f}" height="16" fill="#3b76af"/>',
-                f'<text x="{_LABELS + max(width, goal) + 6:.0f}" y="{y + 12}">{_ratio(row)}</text>',
+                f'<text x="{_LABELS - 6}" y="{y + 12}" text-anchor="end">{_ratio(row)}</text>',
             ]
             if goal:
                 marks.append(
