@@ -56,10 +56,10 @@ def chart(groups: list[list[Row]]) -> str:
     ]
     for rows in groups:
         for row in rows:
-            width = scale * row.peer_seconds / row.seconds
+            name, width = escape(row.name), scale * row.peer_seconds / row.seconds
             goal = scale * float(row.goal.rstrip("x")) if row.goal else 0
             marks += [
-                f'<text x="{_LABELS - 56}" y="{y + 12}" text-anchor="end">{escape(row.name)}</text>',
+                f'<text x="{_LABELS - 56}" y="{y + 12}" text-anchor="end">{name}</text>',
                 f'<rect x="{_LABELS}" y="{y}" width="{width:.0f}" height="16" fill="#3b76af"/>',
                 f'<text x="{_LABELS - 6}" y="{y + 12}" text-anchor="end">{_ratio(row)}</text>',
             ]
