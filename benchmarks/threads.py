@@ -16,7 +16,7 @@ from w2vlab.compiled.simd import LANES, load, on_stack, prefetch, splat, store, 
 from w2vlab.training import Settings, architectures
 from w2vlab.training.objectives import deal_pairs, plan_steps
 from w2vlab.training.passages import read_passage
-from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, Plan
+from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, Plan, plan_of
 from w2vlab.training.steps import take_steps
 from w2vlab.training.trainer import Trainer
 
@@ -116,7 +116,7 @@ def _batches(trainer: Trainer) -> Iterator[int]:
 def _plans(trainer: Trainer) -> Iterator[Plan]:
     """Copies of the first class's plans."""
     work, objective = trainer.work, trainer.sampler.objective(trainer.settings.alpha)
-    plan = Plan(*(part[0] for part in work.plans))
+    plan = plan_of(work.plans, 0)
     for links, size in zip(work.buckets.links[:, 0], work.buckets.sizes[:, 0], strict=True):
         for first in range(0, size, LINKS_IN_A_PLAN):
             count = plan_steps(

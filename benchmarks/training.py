@@ -30,7 +30,7 @@ _VARIATIONS = {
     "workers": ("workers", [1]),
 }
 _AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-_COPIES, _WORDS_IN_ALL_COPIES = 10, 42_000
+_WORDS_IN_ALL_COPIES = 42_000
 
 
 class Result(NamedTuple):
@@ -148,7 +148,7 @@ def _tenfold(inputs: Inputs) -> Path:
     corpus, path = Corpus.load(inputs.corpus), inputs.scratch / "tenfold.txt"
     common, ids = corpus.words[:_WORDS_IN_ALL_COPIES], corpus.ids[corpus.ids >= 0]
     with path.open("w", encoding="utf-8") as file:
-        for letter in "abcdefghij"[:_COPIES]:
+        for letter in "abcdefghij":
             rare = (f"{word}qx{letter}" for word in corpus.words[len(common) :])
             words = np.array([*common, *rare], object)
             for line in np.array_split(ids, len(ids) // 9000 + 1):

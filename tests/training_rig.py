@@ -10,7 +10,7 @@ from w2vlab import Corpus
 from w2vlab.training import Settings, architectures
 from w2vlab.training.objectives import deal_pairs, plan_steps
 from w2vlab.training.passages import passages, read_passage
-from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, Plan
+from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, plan_of
 from w2vlab.training.sampler import Sampler, begin_epoch
 
 OBJECTIVES = {
@@ -128,7 +128,7 @@ class Rig:
 
     def _turns(self):
         work, classes, buckets = self.work, len(self.work.lanes), self.work.buckets
-        plan = Plan(*(part[0] for part in work.plans))
+        plan = plan_of(work.plans, 0)
         parts, touched, steps = [np.zeros(0, TERM)], defaultdict(set), 0
         for turn, index in np.ndindex(classes, classes):
             bucket = (index + turn + 1) % classes, min(index, buckets.links.shape[1] - 1)

@@ -180,24 +180,15 @@ def folded_product(_: Any, left: Any, right: Any) -> Any:
     return _emitting(types.uint64(types.uint64, types.uint64), emit)
 
 
-def _by_lane_number(comparison: str) -> Any:
-    def emit(builder: Any, index: Any, chosen: Any, other: Any) -> Any:
-        mask = builder.icmp_signed(comparison, _LANE_NUMBERS, _emit_splat(builder, index))
-        return builder.select(mask, chosen, other)
-
-    return _emitting(lanes(types.int32, lanes, lanes), emit)
-
-
-@intrinsic
-def where_lane(_: Any, index: Any, chosen: Any, other: Any) -> Any:
-    """`chosen` in lane `index`, and `other` in the rest."""
-    return _by_lane_number("==")
-
-
 @intrinsic
 def where_first(_: Any, count: Any, chosen: Any, other: Any) -> Any:
     """`chosen` in the first `count` lanes, and `other` in the rest."""
-    return _by_lane_number("<")
+
+    def emit(builder: Any, count: Any, chosen: Any, other: Any) -> Any:
+        mask = builder.icmp_signed("<", _LANE_NUMBERS, _emit_splat(builder, count))
+        return builder.select(mask, chosen, other)
+
+    return _emitting(lanes(types.int32, lanes, lanes), emit)
 
 
 @intrinsic

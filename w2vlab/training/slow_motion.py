@@ -19,7 +19,7 @@ from w2vlab.training import architectures
 from w2vlab.training.contexts import average_contexts, measure_moves, move_contexts
 from w2vlab.training.objectives import deal_pairs, plan_steps
 from w2vlab.training.passages import read_passage
-from w2vlab.training.plan import TERMS_IN_A_STEP, Plan
+from w2vlab.training.plan import TERMS_IN_A_STEP, Plan, plan_of
 from w2vlab.training.sampler import Sampler, begin_epoch
 from w2vlab.training.settings import Settings
 from w2vlab.training.steps import Network, logistic_terms, take_steps
@@ -215,7 +215,7 @@ class SlowMotion:
 
         deal_pairs(work.pairs[0, :1], self._objective, work.lanes, 0, work.buckets, work.grouping)
         links = work.buckets.links[0, 0, : work.buckets.sizes[0, 0]]
-        plan, loss, terms = Plan(*(part[0] for part in work.plans)), 0.0, []
+        plan, loss, terms = plan_of(work.plans, 0), 0.0, []
         for number in range(plan_steps(links, self._objective, 0, work.lanes, plan)):
             weights = plan.weights[number * TERMS_IN_A_STEP :][: simd.LANES]
             step, size = plan.steps[number], np.count_nonzero(weights[:MOST_ROWS])
