@@ -144,7 +144,7 @@ def _terms(run: SlowMotion, step: Step, stage: Stage) -> Markup:
     cells = [list(values) if stage >= due else [""] * len(step.rows) for _, due, values in columns]
     headers = [header if stage >= due else "" for header, due, _ in columns]
     table = text.small_table(headers, zip(*cells, strict=True))
-    if len(step.rows) > MOST_ROWS and run.settings.architecture == "skipgram":
+    if len(step.rows) > MOST_ROWS:
         table += text.hint(
             f"The trainer takes {MOST_ROWS} terms at a time, and moves h after each."
         )
