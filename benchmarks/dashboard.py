@@ -13,7 +13,8 @@ from playwright.sync_api import Browser, Page
 from benchmarks import pages
 from benchmarks.measure import REFERENCE, Inputs, Row, timed
 from w2vlab import Run, Word2Vec
-from w2vlab.runs import queue, stability
+from w2vlab.experiments import stability
+from w2vlab.runs import queue
 from w2vlab.runs.labels import run_id
 
 _PINS = "man woman king queen", "paris"

@@ -40,7 +40,7 @@ LIMITS = {
     "Rows of title above a bench": ("evaluation.rows:HEADER_DEPTH", 1),
     "Words in a t-SNE": ("embedding.maps:MOST_FOR_TSNE", 1),
     "Words in `compare`": ("embedding.alignment:MOST_COMPARED", 1),
-    "Seeds": ("runs.stability:MOST_SEEDS", 1),
+    "Seeds": ("experiments.stability:MOST_SEEDS", 1),
     "Runs in a sweep |": ("runs.sweep.grids:MOST_RUNS", 1),
     "An upload |": ("runs.library:LARGEST_UPLOAD", 1e6),
     "An uploaded corpus": ("runs.library:LARGEST_UNPACKED", 1e9),
@@ -53,7 +53,7 @@ LIMITS = {
     "Categories in the Train": ("ui.progress:_MOST_CATEGORIES", 1),
     "Lines in a sweep": ("ui.sweeps:_MOST_LINES", 1),
     "Arrows": ("ui.moved:_MOST_ARROWS", 1),
-    "Categories in an HTML": ("plots.report:_MOST_CATEGORIES", 1),
+    "Categories in an HTML": ("reports.run:_MOST_CATEGORIES", 1),
 }
 
 

@@ -15,7 +15,7 @@ from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
-from w2vlab.progress import Reporter, progress_bar
+from w2vlab.reporter import Reporter, progress_bar
 from w2vlab.storage import (
     Checkpoint,
     Description,

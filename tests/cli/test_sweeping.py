@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from w2vlab.cli import main
-from w2vlab.runs.study import plan_study
+from w2vlab.experiments.study import plan_study
 from w2vlab.runs.sweep import create_sweep
 
 

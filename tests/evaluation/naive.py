@@ -6,7 +6,7 @@ import numpy as np
 
 from w2vlab.embedding import Vectors
 from w2vlab.evaluation import Analogies
-from w2vlab.evaluation.splits import epoch_orders
+from w2vlab.evaluation.finetuning.splits import epoch_orders
 
 
 def unit(matrix):

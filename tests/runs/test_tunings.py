@@ -7,10 +7,10 @@ import pytest
 
 from tests.training_rig import topical_corpus
 from w2vlab import InputError, Word2Vec, import_vectors, load_tuning, save_tuning, washout
+from w2vlab.experiments.washout import create_washout
 from w2vlab.runs import dispatch
 from w2vlab.runs.script import as_python
 from w2vlab.runs.tunings import create_tuning
-from w2vlab.runs.washout import create_washout
 
 
 @pytest.fixture(scope="module")

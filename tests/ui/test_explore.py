@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from w2vlab import Corpus, Word2Vec, compare, save_tuning, why_close
-from w2vlab.runs import stability, workspace
+from w2vlab.experiments import stability
+from w2vlab.runs import workspace
 from w2vlab.runs.labels import run_id
 
 HOSTILE = "</script><img/src=x/onerror=alert(1)>"

@@ -10,10 +10,10 @@ import pytest
 from playwright.sync_api import expect
 
 from w2vlab import Corpus, reproduce
-from w2vlab.plots.document import Document
-from w2vlab.plots.study_report import write_study
+from w2vlab.experiments.study import SCALES, plan_study
+from w2vlab.reports.document import Document
+from w2vlab.reports.study import write_study
 from w2vlab.runs import workspace
-from w2vlab.runs.study import SCALES, plan_study
 from w2vlab.runs.sweep import create_sweep, sweep_table
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

@@ -20,6 +20,6 @@ def report(run: Path, /, *, out: Path | None = None, overwrite: bool = False) ->
     out = out or Path(f"{opened.folder.resolve().name}.html")
     require_new(out, overwrite)
     with importing():
-        from w2vlab.plots.report import report as write
+        from w2vlab.reports.run import report as write
 
     say(f"Wrote {write(opened, out)}")

@@ -12,8 +12,9 @@ from w2vlab.cli.flags import flags_for, given
 from w2vlab.cli.output import Json, show, table
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, TuningSettings, evaluate_similarity
+from w2vlab.experiments import washout
 from w2vlab.model import Word2Vec
-from w2vlab.runs import tunings, washout
+from w2vlab.runs import tunings
 from w2vlab.storage import Run, is_run
 from w2vlab.storage.writer import require_free
 

@@ -98,8 +98,8 @@ def reproduce(
         analogies: A file or a name. By default "google", or the built-in set for generated text.
         workers: How many local cores to use.
     """
-    from w2vlab.plots import study_report
-    from w2vlab.runs.study import plan_study
+    from w2vlab.experiments.study import plan_study
+    from w2vlab.reports import study as study_report
 
     if is_run(corpus):
         study = study_report.write_study(corpus)

@@ -1,12 +1,12 @@
 """How good vectors are: analogies, word similarity, and fine-tuning on analogies."""
 
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
-from w2vlab.evaluation.finetuning import finetune
+from w2vlab.evaluation.finetuning.epochs import finetune
+from w2vlab.evaluation.finetuning.settings import TuningSettings
+from w2vlab.evaluation.finetuning.tuning import Tuning
+from w2vlab.evaluation.finetuning.verdict import verdict
 from w2vlab.evaluation.scoring import Score, evaluate
-from w2vlab.evaluation.settings import TuningSettings
 from w2vlab.evaluation.similarity import SimilarityScore, WordPairs, evaluate_similarity
-from w2vlab.evaluation.tuning import Tuning
-from w2vlab.evaluation.verdict import verdict
 
 __all__ = [
     "Analogies",

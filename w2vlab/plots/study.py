@@ -7,9 +7,9 @@ from itertools import pairwise
 import holoviews as hv
 import pandas as pd
 
+from w2vlab.experiments.study import Study, claims
+from w2vlab.experiments.study.design import LARGE_WINDOWS, SMALL_WINDOWS, VARIED
 from w2vlab.plots.sweeps import SEPARATE_RUNS, mean_curves
-from w2vlab.runs.study import Study, claims
-from w2vlab.runs.study.design import LARGE_WINDOWS, SMALL_WINDOWS, VARIED
 
 _ONE_RUN = "Epoch (along one run)"
 _HEIGHT = 330

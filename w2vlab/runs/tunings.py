@@ -9,9 +9,9 @@ from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
+from w2vlab.evaluation.finetuning.splits import split_questions
 from w2vlab.evaluation.matching import match
-from w2vlab.evaluation.splits import split_questions
-from w2vlab.progress import COMPILING
+from w2vlab.reporter import COMPILING
 from w2vlab.runs import queue
 from w2vlab.runs.workspace import same_questions
 from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run

@@ -9,7 +9,7 @@ import pandas as pd
 import panel_material_ui as pmui
 
 from w2vlab.errors import InputError
-from w2vlab.plots.report import report_page
+from w2vlab.reports.run import report_page
 from w2vlab.ui.controls import LINK_STYLE
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice

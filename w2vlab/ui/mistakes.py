@@ -6,8 +6,7 @@ import pandas as pd
 
 from w2vlab.embedding import Vectors
 from w2vlab.evaluation import Analogies, Score
-from w2vlab.runs import shared
-from w2vlab.ui import text
+from w2vlab.ui import shared, text
 from w2vlab.ui.downloads import csv_button
 from w2vlab.ui.jobs import Job
 from w2vlab.ui.menus import Menu

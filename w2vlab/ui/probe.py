@@ -11,9 +11,8 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
 from w2vlab.model import Word2Vec
 from w2vlab.plots import sketches
-from w2vlab.runs import shared
 from w2vlab.storage import Run
-from w2vlab.ui import text
+from w2vlab.ui import shared, text
 from w2vlab.ui.menus import WAITING_FOR_VECTORS, RunMenu
 from w2vlab.ui.mistakes import Mistakes
 from w2vlab.ui.session import Session

@@ -8,12 +8,12 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.errors import InputError
-from w2vlab.plots.study_report import PAGE
+from w2vlab.experiments.study import Study
 from w2vlab.plots.style import color
 from w2vlab.plots.sweeps import lines_of, sweep_plot
+from w2vlab.reports.study import PAGE
 from w2vlab.runs import queue
 from w2vlab.runs.labels import title
-from w2vlab.runs.study import Study
 from w2vlab.runs.sweep import Plan, create_sweep, plan_sweep, sweep_table
 from w2vlab.runs.sweep.grids import expand, parse_grid
 from w2vlab.runs.sweep.tables import MEASURES, varied_settings

@@ -8,9 +8,8 @@ from markupsafe import Markup
 
 from w2vlab.evaluation import Tuning, evaluate_similarity, verdict
 from w2vlab.plots.curves import TUNING_LINES, Line, epoch_curves
-from w2vlab.runs import shared
 from w2vlab.storage import Run
-from w2vlab.ui import text
+from w2vlab.ui import shared, text
 from w2vlab.ui.menus import Menu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Text

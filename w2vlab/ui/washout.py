@@ -4,9 +4,10 @@ from typing import Any
 
 import param
 
+from w2vlab.experiments import washout
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE, GREY, ORANGE
-from w2vlab.runs import queue, washout
+from w2vlab.runs import queue
 from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.controls import Control, button

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 
 from w2vlab.embedding.alignment import Comparison
+from w2vlab.experiments.stability import Seeds
 from w2vlab.plots.style import BLUE, GREY, padded, percent_ticks, styled, whole_x_ticks
-from w2vlab.runs.stability import Seeds
 
 _LONGEST_TICK = 20
 

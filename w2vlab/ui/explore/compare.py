@@ -8,9 +8,9 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from w2vlab.embedding.alignment import Comparison, compare
+from w2vlab.experiments import stability
 from w2vlab.plots.explore import overlap_bars
 from w2vlab.plots.style import BLUE, GREY
-from w2vlab.runs import stability
 from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.downloads import csv_button

@@ -7,8 +7,9 @@ from markupsafe import Markup
 
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail, parse_pins, pin_label
+from w2vlab.experiments import stability
 from w2vlab.plots.explore.trails import pin_colors, rank_curves, trail_map
-from w2vlab.runs import queue, stability
+from w2vlab.runs import queue
 from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.controls import button

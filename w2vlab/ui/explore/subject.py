@@ -11,10 +11,10 @@ from w2vlab.embedding import Vectors, completions
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail
 from w2vlab.model import Word2Vec
-from w2vlab.runs import shared
 from w2vlab.storage import Description, Run
 from w2vlab.storage.run import trail_of
 from w2vlab.text import Corpus
+from w2vlab.ui import shared
 from w2vlab.ui.menus import WAITING_FOR_VECTORS, RunMenu
 from w2vlab.ui.session import Session
 from w2vlab.ui.text import Notice

@@ -5,13 +5,14 @@ from typing import Any
 from markupsafe import Markup
 
 from w2vlab.errors import InputError
+from w2vlab.experiments import stability
+from w2vlab.experiments.stability import Seeds
 from w2vlab.model import Word2Vec
 from w2vlab.plots.explore import cosine_spread
 from w2vlab.plots.style import BLUE, GREEN, GREY, ORANGE, RED
-from w2vlab.runs import queue, shared, stability
-from w2vlab.runs.stability import Seeds
+from w2vlab.runs import queue
 from w2vlab.storage import Run
-from w2vlab.ui import text
+from w2vlab.ui import shared, text
 from w2vlab.ui.controls import button
 from w2vlab.ui.explore.subject import Explorer, Given, Picker, Subject
 from w2vlab.ui.jobs import Job

@@ -6,9 +6,9 @@ import pandas as pd
 
 from w2vlab.disk import PathLike
 from w2vlab.evaluation import AnalogySource
-from w2vlab.plots.document import Document
+from w2vlab.experiments.study import Scale, Study, claims, plan_study
 from w2vlab.plots.study import study_figures
-from w2vlab.runs.study import Scale, Study, claims, plan_study
+from w2vlab.reports.document import Document
 from w2vlab.runs.sweep.running import work_through
 from w2vlab.runs.sweep.tables import write_csv
 from w2vlab.training.workload import duration

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from w2vlab import Corpus, InputError
-from w2vlab.runs.study import SCALES, plan_study
-from w2vlab.runs.study.claims import CLOSE, FAILS, HOLDS, UNMEASURED, Check, judge
-from w2vlab.runs.study.design import VARIED
+from w2vlab.experiments.study import SCALES, plan_study
+from w2vlab.experiments.study.claims import CLOSE, FAILS, HOLDS, UNMEASURED, Check, judge
+from w2vlab.experiments.study.design import VARIED
 from w2vlab.training import PRESETS
 
 SCALE = SCALES["standard"]

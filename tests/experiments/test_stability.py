@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from w2vlab import Corpus, InputError, Vectors, Word2Vec, import_vectors, train_seeds
-from w2vlab.runs import queue, stability, workspace
+from w2vlab.experiments import stability
+from w2vlab.experiments.stability import Seeds
+from w2vlab.runs import queue, workspace
 from w2vlab.runs.dispatch import carry_on
-from w2vlab.runs.stability import Seeds
 
 
 @pytest.fixture(scope="module")

@@ -13,18 +13,18 @@ from w2vlab.embedding import Vectors
 from w2vlab.embedding.maps import word_map
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Tuning, TuningSettings, verdict
+from w2vlab.evaluation.finetuning.tuning import MOVED_DEGREES
 from w2vlab.evaluation.trail import Trail
-from w2vlab.evaluation.tuning import MOVED_DEGREES
+from w2vlab.experiments.study import Study
 from w2vlab.model import Word2Vec
 from w2vlab.plots.curves import TUNING_LINES, Line, epoch_curves
-from w2vlab.plots.document import Document
 from w2vlab.plots.explore import map_plot, rank_curves, trail_map
 from w2vlab.plots.movement import angle_histogram, arrow_map
-from w2vlab.plots.study_report import study_page
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.plots.sweeps import sweep_plot
+from w2vlab.reports.document import Document
+from w2vlab.reports.study import study_page
 from w2vlab.runs import tunings, workspace
-from w2vlab.runs.study import Study
 from w2vlab.runs.sweep.tables import MEASURES, sweep_table, varied_settings
 from w2vlab.storage import Description, Row, Run
 from w2vlab.storage.run import trail_of

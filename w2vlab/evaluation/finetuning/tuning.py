@@ -13,10 +13,10 @@ from w2vlab.embedding import Projection, Vectors
 from w2vlab.embedding.cosines import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.analogies import Analogies
+from w2vlab.evaluation.finetuning.settings import TuningSettings
+from w2vlab.evaluation.finetuning.splits import Split, split_questions
 from w2vlab.evaluation.matching import Match, match
 from w2vlab.evaluation.scoring import Score, evaluate
-from w2vlab.evaluation.settings import TuningSettings
-from w2vlab.evaluation.splits import Split, split_questions
 from w2vlab.wording import counted
 
 if TYPE_CHECKING:

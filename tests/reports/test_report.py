@@ -5,7 +5,7 @@ import pytest
 
 from w2vlab import Corpus, InputError, Word2Vec, import_vectors, report, save_tuning, sweep
 from w2vlab.cli import main
-from w2vlab.plots.report import report_page
+from w2vlab.reports.run import report_page
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """What the results of fine-tuning mean, in one plain sentence."""
 
 from w2vlab.errors import InputError
-from w2vlab.evaluation.tuning import Tuning
+from w2vlab.evaluation.finetuning.tuning import Tuning
 from w2vlab.wording import counted
 
 _ENOUGH_HELD_OUT = 30  # with fewer questions, one lucky word decides the comparison

@@ -8,9 +8,9 @@ import pandas as pd
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
+from w2vlab.experiments.study import claims
+from w2vlab.experiments.study.design import SCALES, VARIED, Scale
 from w2vlab.runs.labels import SYMBOLS
-from w2vlab.runs.study import claims
-from w2vlab.runs.study.design import SCALES, VARIED, Scale
 from w2vlab.runs.sweep.tables import sweep_rows
 from w2vlab.runs.workspace import SCORES
 from w2vlab.storage import Row, Run

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vlab.errors import InputError
+from w2vlab.evaluation.finetuning.settings import TuningSettings
 from w2vlab.evaluation.queries import repeats_an_input
-from w2vlab.evaluation.settings import TuningSettings
 
 PAIRS_SET_ASIDE = 0.3
 _DRAWS = 50  # in a small set, some choices of pairs leave nothing to train on

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from w2vlab.embedding import Vectors
 from w2vlab.evaluation import Analogies, Score, Tuning, evaluate
-from w2vlab.runs import stability
+from w2vlab.experiments import stability
 from w2vlab.runs.tunings import load_tuning
 from w2vlab.storage import Checkpoint, Run
 from w2vlab.storage.run import CHECKPOINT

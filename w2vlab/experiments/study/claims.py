@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from w2vlab.runs.study.design import VARIED, Scale
+from w2vlab.experiments.study.design import VARIED, Scale
 
 HOLDS, FAILS, CLOSE, UNMEASURED = "holds", "does not hold", "too close to call", "not measured"
 TUNING, LOCKED, FREE = "fine-tuning", "H locked", "H free"

@@ -12,14 +12,14 @@ from w2vlab.embedding import Vectors
 from w2vlab.embedding.cosines import unit_rows
 from w2vlab.errors import InputError
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
-from w2vlab.evaluation.descent import Descent
+from w2vlab.evaluation.finetuning.descent import Descent
+from w2vlab.evaluation.finetuning.settings import TuningSettings
+from w2vlab.evaluation.finetuning.splits import Split, epoch_orders, split_questions
+from w2vlab.evaluation.finetuning.tuning import Figures, Tuning
 from w2vlab.evaluation.matching import find_rows, match
 from w2vlab.evaluation.ranking import Ranks, rank_answers
 from w2vlab.evaluation.scoring import Score, share
-from w2vlab.evaluation.settings import TuningSettings
 from w2vlab.evaluation.similarity import PairSource, WordPairs, evaluate_similarity
-from w2vlab.evaluation.splits import Split, epoch_orders, split_questions
-from w2vlab.evaluation.tuning import Figures, Tuning
 
 RatedSets = PathLike | WordPairs | Iterable[PairSource] | None
 

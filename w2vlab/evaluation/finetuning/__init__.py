@@ -1,0 +1,1 @@
+"""Training vectors directly on analogies (§4), and what that gains and costs."""
