@@ -2,23 +2,25 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, evaluate
 from w2vlab.evaluation.trail import Trail, parse_pins
-from w2vlab.storage import Checkpoint, CorpusRecord, Description, Row
-from w2vlab.storage.run import trail_of
+from w2vlab.growing import GrowingArrays
+from w2vlab.progress import COMPILING, Progress, Row, State
+from w2vlab.storage import Checkpoint, Contents, CorpusRecord, Description
 from w2vlab.text import Corpus
 from w2vlab.training import Settings, check_workload, learning_rate
 from w2vlab.training.trainer import Trainer, starting_weights
 from w2vlab.training.weights import Weights
 
+SCORES = "accuracy", "semantic", "syntactic"
 Pins = str | Iterable[str | Sequence[str]]
 
 
@@ -31,15 +33,24 @@ class Origin:
     tree_of: str | None = None  # If Z is a Huffman tree's instead, its corpus's fingerprint.
     folder: str | None = None
 
+    @classmethod
+    def of(cls, run: Contents, folder: str | None = None) -> "Origin":
+        about, saved = run.description, run.checkpoint
+        if saved.vectors is None:
+            raise InputError(f"{about.name} has not finished an epoch yet. Train it first.")
+        tree = about.settings.get("objective") == "hierarchical_softmax"
+        tree_of = about.corpus.fingerprint if tree and about.corpus else None
+        return cls(saved.vectors, saved.arrays.get("outputs"), tree_of, folder)
+
 
 def begin(
     corpus: Corpus,
     settings: Settings,
-    analogies: Analogies | None,
-    name: str | None,
-    follow: Pins,
-    origin: Origin | None,
-) -> tuple[Description, Checkpoint]:
+    analogies: Analogies | None = None,
+    name: str | None = None,
+    follow: Pins = (),
+    origin: Origin | None = None,
+) -> Contents:
     """Check that a run can work, and describe it. The checkpoint is its epoch 0."""
     words = corpus.words[: check_workload(corpus, settings).vocabulary]
     details = {}
@@ -48,7 +59,7 @@ def begin(
             follow, Vectors(words, np.ones((len(words), 1)), corpus.tokenizer)
         )
     description = Description(
-        name=name or corpus.name,
+        name=" ".join((name or corpus.name).split()),
         kind="training",
         settings=settings.to_dict(),
         corpus=CorpusRecord.of(corpus),
@@ -57,7 +68,8 @@ def begin(
         parent=origin.folder if origin else None,
         details=details | ({"continued": True} if origin else {}),
     )
-    return description, _carried_over(origin, corpus, settings, words) if origin else Checkpoint()
+    start = _carried_over(origin, corpus, settings, words) if origin else Checkpoint()
+    return Contents(description, analogies, start)
 
 
 def _carried_over(
@@ -91,48 +103,74 @@ def _carried_over(
 
 def epochs(
     corpus: Corpus,
-    description: Description,
-    settings: Settings,
-    analogies: Analogies | None,
-    checkpoint: Checkpoint,
-    on_progress: Callable[[float], None],
+    start: Contents,
+    progress: Progress,
+    workers: int | None = None,
+    score_every: int = 1,
 ) -> Iterator[tuple[Checkpoint, Score | None]]:
-    """Train the epochs after `checkpoint`. `on_progress` gets the epochs done, as a fraction."""
-    vectors, history = checkpoint.vectors, list(checkpoint.history)
-    weights = None if vectors is None else Weights(vectors.matrix, checkpoint.arrays["outputs"])
-    trainer = Trainer(corpus, settings, weights)
+    """Train the epochs that are left. With a `score_every` of 0, only the last one is scored."""
+    about, analogies, history = start.description, start.analogies, list(start.checkpoint.history)
+    settings = Settings(**about.settings | ({"workers": workers} if workers else {}))
     words = tuple(corpus.words[: corpus.vocabulary_size(settings.min_count)])
-    trail = trail_of(description, checkpoint) or Trail(description.details.get("pins", ()), words)
-    del checkpoint  # So that its weights can go once there are newer ones.
-    trainer.compile()
+    trainer = Trainer(corpus, settings, _weights_to_resume(start, len(words)))
+    trail = start.trail or Trail(about.details.get("pins", ()), words)
+    followed = GrowingArrays(trail.arrays)
+    del start  # So that its weights can go once there are newer ones.
 
-    for epoch in range(len(history) + 1, settings.epochs + 1):
-        on_progress(epoch - 1)
+    def report(done: float) -> None:
+        progress(done / settings.epochs, words=settings.epochs * corpus.n_tokens)
+
+    def train(epoch: int) -> tuple[Checkpoint, Score | None]:
         began = time.perf_counter()
-        loss, weights = trainer.train_epoch(epoch, on_progress)
-        row: Row = {
-            "epoch": epoch,
-            "alpha": learning_rate(settings, epoch / settings.epochs),
-            "loss": loss,
-        }
-        seconds = time.perf_counter() - began
+        loss, weights = trainer.train_epoch(epoch, report)
+        seconds, finished = time.perf_counter() - began, epoch == settings.epochs
+        alpha = learning_rate(settings, epoch / settings.epochs)
+        row: Row = {"epoch": epoch, "alpha": alpha, "loss": loss}
         if settings.validation:
-            row["held_out_loss"] = trainer.held_out_loss(partial(on_progress, epoch))
+            row["held_out_loss"] = trainer.held_out_loss(lambda: report(epoch))
+        vectors, score = Vectors(words, weights.inputs, corpus.tokenizer), None
+        if analogies and (finished or (score_every and epoch % score_every == 0)):
+            score = evaluate(vectors, analogies, workers=settings.workers)
+        row |= {name: getattr(score, name, math.nan) for name in SCORES}
+        history.append(row | {"seconds": seconds})
+        arrays = {"outputs": weights.outputs}
+        if trail.pins:
+            arrays |= {f"trail.{x}": a for x, a in followed.add(trail.observe(vectors)).items()}
+        categories = score.by_category.to_dict("records") if score else []
+        return Checkpoint(vectors, arrays, history[:], categories, finished=finished), score
 
-        vectors = Vectors(words, weights.inputs, corpus.tokenizer)
-        score = evaluate(vectors, analogies, workers=settings.workers) if analogies else None
-        for name in "accuracy", "semantic", "syntactic":
-            row[name] = getattr(score, name, math.nan)
-        history = [*history, row | {"seconds": seconds}]
-        trail = trail.extended(vectors) if trail.pins else trail
-        arrays = {f"trail.{name}": array for name, array in trail.arrays.items()}
-        yield (
-            Checkpoint(
-                vectors,
-                arrays | {"outputs": weights.outputs},
-                history,
-                score.by_category.to_dict("records") if score else [],
-                finished=epoch == settings.epochs,
-            ),
-            score,
-        )
+    for epoch in range(first := len(history) + 1, settings.epochs + 1):
+        with on_compile(lambda: progress.say(message=COMPILING)):
+            if epoch == first:
+                trainer.compile()
+            report(epoch - 1)
+            checkpoint, score = train(epoch)
+        yield checkpoint, score
+        progress.say(history=checkpoint.history, categories=checkpoint.categories)
+
+
+def to_the_end(corpus: Corpus, start: Contents, progress: Progress, score_every: int) -> Contents:
+    """All the `epochs`, for a run that is neither watched nor stored on the way."""
+    for checkpoint, _ in epochs(corpus, start, progress, score_every=score_every):
+        start = replace(start, checkpoint=checkpoint)
+    return start
+
+
+def figures(state: State) -> str:
+    """The speed, loss and accuracy, as a progress bar shows them."""
+    latest = state.history[-1] if state.history else {}
+    parts = [f"{state.words_per_second / 1e6:.1f}M words/s"] * bool(state.words_per_second)
+    if "loss" in latest:
+        parts.append(f"epoch {latest['epoch']}, loss {latest['loss']:.3f}")
+    if not math.isnan(latest.get("accuracy", math.nan)):
+        parts.append(f"accuracy {latest['accuracy']:.1%}")
+    return ", ".join(parts)
+
+
+def _weights_to_resume(start: Contents, words: int) -> Weights | None:
+    about, saved = start.description, start.checkpoint
+    if saved.vectors is None:
+        return None
+    if saved.vectors.matrix.shape != (words, about.settings["vector_size"]):
+        raise InputError(f"{about.name} is damaged: its weights do not fit its settings.")
+    return Weights(saved.vectors.matrix, saved.arrays["outputs"])

@@ -4,29 +4,19 @@ from __future__ import annotations
 
 import threading
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import param
 
 from w2vlab import disk, fitting
-from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
-from w2vlab.reporter import Reporter, progress_bar
-from w2vlab.storage import (
-    Checkpoint,
-    Description,
-    Run,
-    RunWriter,
-    StoppedError,
-    create_run,
-    history_table,
-    is_run,
-)
-from w2vlab.storage.run import trail_of
+from w2vlab.growing import GrowingArrays
+from w2vlab.progress import Progress, ProgressChoice, State, StoppedError, reporting
+from w2vlab.storage import Contents, Description, Run, RunWriter, create_run, history_table, is_run
 from w2vlab.text import Corpus
 from w2vlab.training import Settings
 from w2vlab.training.presets import SIZED_SETTINGS, preset_settings, settings_for_size
@@ -36,17 +26,10 @@ from w2vlab.training.presets import SIZED_SETTINGS, preset_settings, settings_fo
 class _Held:
     """The run that a model holds."""
 
-    description: Description | None = None
-    checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    analogies: Analogies | None = None
+    contents: Contents
     run: Run | None = None  # The folder that training writes to.
     copy: Run | None = None  # A folder that `save` wrote this very checkpoint to.
     earlier: _Held | None = None  # The run before, until this one has an epoch.
-
-    @property
-    def progress(self) -> float:
-        epochs = self.description.settings.get("epochs", 1) if self.description else 1
-        return 1.0 if self.checkpoint.finished else min(len(self.checkpoint.history) / epochs, 1.0)
 
 
 class Word2Vec(Settings):
@@ -70,10 +53,10 @@ class Word2Vec(Settings):
     def __init__(self, **settings: Any) -> None:
         self._sized = set(SIZED_SETTINGS)
         super().__init__(**settings)
-        self._held = _Held()
+        self._held: _Held | None = None
         self._thread: threading.Thread | None = None
         self._error: BaseException | None = None
-        self._stopping = threading.Event()
+        self._progress = Progress()
         self.history = history_table([])
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -96,7 +79,7 @@ class Word2Vec(Settings):
         corpus: Any,
         analogies: AnalogySource | None = None,
         *,
-        progress: bool = True,
+        progress: ProgressChoice = True,
         **options: Any,
     ) -> Self:
         """Train, scoring `analogies` after each epoch. The options are those of `prepare`."""
@@ -109,11 +92,11 @@ class Word2Vec(Settings):
 
         def train() -> None:
             try:
-                self._train(corpus, progress=False)
+                self._train(corpus, self._progress)
             except Exception as error:
                 self._error = error
 
-        self.status = "running"
+        self.status, self._progress = "running", Progress()
         self._thread = threading.Thread(target=train, daemon=True)
         self._thread.start()
         return self
@@ -142,35 +125,29 @@ class Word2Vec(Settings):
         settings = Settings(**self.settings_for(corpus))
         origin = initial.as_origin() if isinstance(initial, Word2Vec) else initial
         origin = fitting.Origin(origin) if isinstance(origin, Vectors) else origin
-        description, start = fitting.begin(corpus, settings, questions, name, follow, origin)
-        run = None
-        if save is not False:
-            weights = start if origin else None
-            run = create_run(
-                None if save is True else save, description, questions, weights, overwrite
-            )
+        self._take_on(
+            fitting.begin(corpus, settings, questions, name, follow, origin), save, overwrite
+        )
         sized = self._sized
         self.param.update({name: getattr(settings, name) for name in sized})
-        self._sized, self._error = sized, None
-        self._stopping.clear()
-        earlier = self._held if self._held.checkpoint.history else self._held.earlier
-        self._open(_Held(description, start, questions, run, earlier=earlier))
+        self._sized = sized
         return corpus
 
-    def resume(self, corpus: Any = None, *, progress: bool = True) -> Self:
+    def resume(self, corpus: Any = None, *, progress: ProgressChoice = True) -> Self:
         """Train the epochs that are left. The result is that of a run that was never stopped."""
         self._require_idle()
-        description = self.description
-        if not self._held.checkpoint.finished:
-            if description.kind != "training" or description.corpus is None:
-                raise InputError(f"{description.name} is not a training run, so it cannot resume.")
-            self._stopping.clear()
-            self._train(description.corpus.reload(corpus), progress)
+        held, about = self._holding(), self.description
+        if not held.contents.checkpoint.finished:
+            if not about.is_training or about.corpus is None:
+                raise InputError(f"{about.name} is not a training run, so it cannot resume.")
+            if held.run:
+                held.run.withdraw_stop()
+            self._train(about.corpus.reload(corpus), progress)
         return self
 
     def stop(self) -> Self:
         """End training, from any thread. The model keeps its last whole epoch."""
-        self._stopping.set()
+        self._progress.stop()
         if self._thread and self._thread is not threading.current_thread():
             self._thread.join()
         return self
@@ -194,24 +171,23 @@ class Word2Vec(Settings):
     @property
     def output_vectors(self) -> Any:
         """Z: a row for each word, or for each inner node of the Huffman tree."""
-        return self._held.checkpoint.arrays.get("outputs")
+        return self._held and self.contents.checkpoint.arrays.get("outputs")
 
     @property
     def trail(self) -> Trail | None:
         """The words and analogies given as `follow`, epoch by epoch."""
-        held = self._held
-        return trail_of(held.description, held.checkpoint) if held.description else None
+        return self._held and self.contents.trail
 
     @property
     def run(self) -> Run | None:
         """The folder that this model trains into, or that it was loaded from or saved to."""
-        return self._held.run or self._held.copy
+        return self._held and (self._held.run or self._held.copy)
 
     def save(self, folder: disk.PathLike | None = None, *, overwrite: bool = False) -> Run:
         """Write a run folder. With no `folder`, it goes where the dashboard lists it."""
         self._trained()
-        held = self._held
-        run = create_run(folder, self.description, held.analogies, held.checkpoint, overwrite)
+        held = self._holding()
+        run = create_run(held.contents, folder, overwrite)
         if self.status != "running":
             self._held = replace(held, copy=run)
         return run
@@ -220,76 +196,97 @@ class Word2Vec(Settings):
     def load(cls, folder: disk.PathLike) -> Self:
         """Open a saved model or any run folder, at its latest checkpoint."""
         run = Run(folder)
-        settings = run.description.settings if run.description.kind == "training" else {}
-        model = cls(**settings)
-        model._open(_Held(run.description, run.checkpoint(), run.analogies, run))
+        model = cls.of(run.contents())
+        model._held = _Held(model.contents, run)
         return model
 
-    def _open(self, held: _Held) -> None:
-        done = len(held.checkpoint.history)
-        finished = held.checkpoint.finished
-        status = "finished" if finished else "stopped" if done else "untrained"
-        self._show(held, score=None, status=status, message="", progress=held.progress)
+    @classmethod
+    def of(cls, run: Contents, save: bool | disk.PathLike = False, overwrite: bool = False) -> Self:
+        """A model that holds a run. The options are those of `prepare`."""
+        model = cls(**run.description.settings if run.description.is_training else {})
+        model._take_on(run, save, overwrite)
+        return model
 
-    def _show(self, held: _Held, **changes: Any) -> None:
-        self._held, checkpoint = held, held.checkpoint
-        history = history_table(checkpoint.history)
-        self.param.update(history=history, vectors=checkpoint.vectors, **changes)
+    @property
+    def contents(self) -> Contents:
+        """All of the latest run."""
+        return self._holding().contents
 
-    def _train(self, corpus: Corpus, progress: bool) -> None:
-        description, analogies, run = self.description, self._held.analogies, self._held.run
-        # The run's own settings, whatever was assigned since. Only `workers` is free to change.
-        settings = Settings(**description.settings | {"workers": self.workers})
-        outcome = {"status": "stopped", "message": ""}
+    @property
+    def description(self) -> Description:
+        """What the latest run is: its own settings, its corpus and its analogies."""
+        return self.contents.description
+
+    def as_origin(self) -> fitting.Origin:
+        """The weights for another run to begin with. Fine-tuned vectors get their parent's Z."""
+        own = fitting.Origin.of(self.contents, str(self.run.folder) if self.run else None)
+        if own.outputs is None and (parent := self.description.parent) and is_run(parent):
+            inherited = fitting.Origin.of(Run(parent).contents())
+            if inherited.vectors.words == own.vectors.words:  # Else the parent was replaced.
+                return replace(inherited, vectors=own.vectors, folder=own.folder)
+        return own
+
+    def _take_on(self, new: Contents, save: bool | disk.PathLike, overwrite: bool) -> None:
+        run = None if save is False else create_run(new, None if save is True else save, overwrite)
+        earlier = self._held if self._held is None or len(self.history) else self._held.earlier
+        saved, self._error = new.checkpoint, None
+        status = "finished" if saved.finished else "stopped" if saved.history else "untrained"
+        self._show(_Held(new, run, earlier=earlier), score=None, status=status, message="")
+
+    def _show(self, held: _Held, history: Any = None, **changes: Any) -> None:
+        self._held, saved = held, held.contents.checkpoint
+        history = history_table(saved.history) if history is None else history
+        done = held.contents.progress
+        self.param.update(history=history, vectors=saved.vectors, progress=done, **changes)
+
+    def _show_state(self, state: State) -> None:
+        figures = "message", "words_per_second", "seconds_left"
+        done = max(state.progress, self.progress)
+        self.param.update({name: getattr(state, name) for name in figures}, progress=done)
+
+    def _train(self, corpus: Corpus, choice: ProgressChoice) -> None:
+        run, writer, outcome = self._holding().run, None, {"status": "stopped", "message": ""}
         try:
             with suppress(StoppedError), ExitStack() as stack:
-                writer = stack.enter_context(RunWriter(run)) if run else None
-                reporter = Reporter(self, writer, self._stopping, settings.epochs, corpus.n_tokens)
-                reporter.saw(self._held.checkpoint)
+                self._progress = progress = stack.enter_context(reporting(choice, fitting.figures))
+                if run:
+                    writer = stack.enter_context(RunWriter(run, progress, self.description.id))
+                    if len(progress.state.history) > len(self.contents.checkpoint.history):
+                        self._show(_Held(run.contents(), run))  # Another process got further.
                 self.param.update(status="running", message="")
-                if progress:
-                    stack.enter_context(progress_bar(self, settings.epochs))
-                stack.enter_context(on_compile(reporter.compiling))
-                for checkpoint, score in fitting.epochs(
-                    corpus, description, settings, analogies, self._held.checkpoint, reporter.report
-                ):
-                    reporter.saw(checkpoint)
-                    if writer:
-                        writer.offer(checkpoint)
-                    held = _Held(description, checkpoint, analogies, run)
-                    self._show(held, score=score, progress=held.progress)
+                stack.enter_context(progress.heard_by(self._show_state))
+                self._train_epochs(corpus, writer)
                 outcome["status"] = "finished"
         except Exception as error:
             outcome = {"status": "failed", "message": str(error)}
             raise
         finally:
+            held = self._holding()
             # A new run that ends before its first epoch must not cost the model its old one.
-            held = self._held.earlier or self._held
-            self._held = held
-            if self.vectors is not held.checkpoint.vectors:
+            self._held = held = held.earlier or replace(held, run=writer.run if writer else run)
+            if self.vectors is not held.contents.checkpoint.vectors:
                 self._show(held)
-            self.param.update(progress=held.progress, seconds_left=None, **outcome)
+            self.param.update(progress=held.contents.progress, seconds_left=None, **outcome)
 
-    def as_origin(self) -> fitting.Origin:
-        """The weights for another run to begin with. Fine-tuned vectors get their parent's Z."""
-        description, folder = self.description, str(self.run.folder) if self.run else None
-        if description.kind == "finetune" and description.parent and is_run(description.parent):
-            inherited = Word2Vec.load(description.parent).as_origin()
-            if inherited.vectors.words == self._trained().words:  # Else the parent was replaced.
-                return replace(inherited, vectors=self._trained(), folder=folder)
-        tree = description.settings.get("objective") == "hierarchical_softmax"
-        tree_of = description.corpus.fingerprint if tree and description.corpus else None
-        return fitting.Origin(self._trained(), self.output_vectors, tree_of, folder)
+    def _train_epochs(self, corpus: Corpus, writer: RunWriter | None) -> None:
+        import pandas as pd
+
+        so_far = history_table(self.contents.checkpoint.history)
+        columns = GrowingArrays({name: so_far[name].to_numpy() for name in so_far if len(so_far)})
+        for saved, score in fitting.epochs(corpus, self.contents, self._progress, self.workers):
+            if writer:
+                writer.offer(saved)
+            held = _Held(replace(self.contents, checkpoint=saved), self._holding().run)
+            history = pd.DataFrame(columns.add(saved.history[-1]), copy=saved.finished)
+            self._show(held, history, score=score)
 
     def _questions(self, given: AnalogySource | None) -> AnalogySource:
-        return given if given is not None else self._held.analogies or "google"
+        return given if given is not None else self.contents.analogies or "google"
 
-    @property
-    def description(self) -> Description:
-        """What the latest run is: its own settings, its corpus and its analogies."""
-        if self._held.description is None:
+    def _holding(self) -> _Held:
+        if self._held is None:
             raise InputError("This model has no run yet. Call fit first.")
-        return self._held.description
+        return self._held
 
     def _trained(self) -> Vectors:
         if self.vectors is None:

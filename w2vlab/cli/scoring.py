@@ -4,8 +4,6 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from w2vlab import evaluation
 from w2vlab.cli.files import open_vectors
 from w2vlab.cli.flags import flags_for, given
@@ -13,10 +11,11 @@ from w2vlab.cli.output import Json, show, table
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, TuningSettings, evaluate_similarity
 from w2vlab.experiments import washout
-from w2vlab.model import Word2Vec
+from w2vlab.progress import reporting
 from w2vlab.runs import tunings
-from w2vlab.storage import Run, is_run
-from w2vlab.storage.writer import require_free
+from w2vlab.runs.kinds import carry_on
+from w2vlab.storage import Run, create_run, history_table, is_run
+from w2vlab.storage.creating import require_free
 
 TuningFlags = flags_for(TuningSettings, "Settings")
 _MOVED_SHOWN = 10
@@ -80,21 +79,17 @@ def finetune(
     chosen = TuningSettings(**given(settings)).to_dict()
     parent = Run(vectors) if is_run(vectors) else None
     if out:
-        require_free(out, overwrite)
-    if wash_out and not (parent and parent.description.kind == "training"):
+        require_free(out.expanduser(), overwrite)
+    if wash_out and out and parent and out.resolve() == parent.folder.resolve():
+        raise InputError("--wash-out needs the run that it tunes. Choose another --out.")
+    if wash_out and not (parent and parent.description.is_training):
         raise InputError("--wash-out needs a run that was trained here, with its corpus.")
     original, questions = open_vectors(vectors), _questions(vectors, analogies)
 
     def tune(**changes: Any) -> evaluation.Tuning:
-        options = chosen | changes
-        with tqdm(total=options["epochs"], unit="epoch", desc=options["split"]) as bar:
-            return evaluation.finetune(
-                original,
-                questions,
-                similarity=similarity,
-                on_epoch=lambda row: bar.update(row["epoch"] - bar.n),
-                **options,
-            )
+        options = chosen | changes | {"similarity": similarity}
+        with reporting(True, lambda _: options["split"]) as progress:
+            return tunings.tune(original, questions, progress, options)
 
     tuning = tune()
     run = tunings.save_tuning(tuning, out, parent=parent, name=vectors.name, overwrite=overwrite)
@@ -119,7 +114,8 @@ def finetune(
         result["verdict"] = evaluation.verdict(tuning, unseen)
         lines.append(result["verdict"])
     if wash_out:
-        washed = Word2Vec.load(washout.create_washout(run, alpha=wash_out_alpha)).resume().history
+        trained_on = carry_on(create_run(washout.washout_of(run, alpha=wash_out_alpha)), True)
+        washed = history_table(trained_on.state().history)
         result["wash_out"] = washed.to_dict("records")
         lines.append(
             "Wash-out:\n" + table(washed[["epoch", "loss", "accuracy"]], loss=".4f", accuracy=".1%")

@@ -1,6 +1,5 @@
 """Commands that train many runs: a sweep, and the paper's study."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,7 +9,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
-from w2vlab.cli.output import Json, show, table
+from w2vlab.cli.output import Json, show, table, warn
 from w2vlab.errors import InputError
 from w2vlab.runs.labels import title
 from w2vlab.runs.sweep import Plan, mean_and_spread, plan_sweep, sweep_table
@@ -118,7 +117,7 @@ def reproduce(
                 save=out,
                 overwrite=overwrite,
             )
-    page, points = (study.run.folder / name for name in (study_report.PAGE, study_report.POINTS))
+    page, points = map(study.run.path_of, (study_report.PAGE, study_report.POINTS))
     show(
         as_json,
         {"folder": str(study.run.folder), "html": str(page), "csv": str(points)}
@@ -132,7 +131,7 @@ def _resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        print("Stopped. Finished runs are kept: repeat the command to carry on.", file=sys.stderr)
+        warn("Stopped. Finished runs are kept: repeat the command to carry on.")
         raise
 
 
@@ -156,6 +155,6 @@ def show_sweep(run: Run, as_json: bool) -> None:
     failures = runs["error"][runs["status"] == "failed"].value_counts()
     lines = [table(summary)] if len(summary) else []
     lines += [f"{count} failed: {error}" for error, count in failures.items()]
-    lines.append(f"{title(run.description)}: {status}. A row for each run: {run.folder / TABLE}")
+    lines.append(f"{title(run.description)}: {status}. A row for each run: {run.path_of(TABLE)}")
     result = {"folder": str(run.folder), "status": status, "runs": runs.to_dict("records")}
     show(as_json, result, "\n".join(lines))

@@ -2,23 +2,27 @@
 
 import json
 import shlex
-import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from w2vlab import inspection
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
-from w2vlab.cli.output import Json, show, table
+from w2vlab.cli.output import Json, show, table, warn
 from w2vlab.cli.sweeping import show_sweep
 from w2vlab.embedding import Vectors
+from w2vlab.fitting import SCORES
 from w2vlab.model import Word2Vec
-from w2vlab.runs import dispatch, workspace
+from w2vlab.runs import workspace
+from w2vlab.runs.kinds import carry_on
 from w2vlab.runs.labels import title
-from w2vlab.storage import Run, history_table
+from w2vlab.storage import Run, history_table, is_run
+from w2vlab.storage.layout import REPLACEMENT
+from w2vlab.training import Settings
 
 _ROWS_SHOWN = 20
 _FORMATS = {"alpha": ".4g", "loss": ".4f", "held_out_loss": ".4f", "seconds": ".2f"}
-_SCORES = dict.fromkeys(workspace.SCORES, ".1%")
+_SCORES = dict.fromkeys(SCORES, ".1%")
 
 
 def inspect(
@@ -66,7 +70,7 @@ def train(
         initial: A run folder or a vector file to continue from.
         follow: A word, or the four of an analogy, to record at each epoch. May be repeated.
         name: The run's name in the dashboard.
-        overwrite: Replace the run that is in the folder.
+        overwrite: Replace the run that is in the folder, once the new one has finished.
     """
     model, text = build_model(preset, settings), load_corpus(corpus, reading)
     origin: Word2Vec | Vectors | None = None
@@ -83,7 +87,9 @@ def train(
         name=name,
     )
     assert model.run is not None
-    _work_on(model.run, lambda: model.resume(text), as_json)
+    with _resumable(model.run):
+        model.resume(text)
+    _show_run(model.run, as_json)
 
 
 def resume(
@@ -97,17 +103,13 @@ def resume(
         workers: Threads to train with.
     """
     run = Run(folder)
-    if run.description.kind == "sweep":
-        dispatch.carry_on(run, progress=True)
-        show_sweep(run, as_json)
-        return
-    if run.description.kind != "training":
-        _work_on(run, lambda: dispatch.carry_on(run), as_json)
-        return
-    model = Word2Vec.load(folder)
     if workers is not None:
-        model.workers = workers
-    _work_on(run, lambda: model.resume(corpus), as_json)
+        Settings(workers=workers)
+    if is_run(replacement := run.folder / REPLACEMENT):
+        warn(f"A run that was to replace this one is unfinished. {_to_carry_on(replacement)}")
+    with _resumable(run):
+        run = carry_on(run, True, corpus=corpus, workers=workers)
+    (show_sweep if "trials" in run.description.details else _show_run)(run, as_json)
 
 
 def runs(*, as_json: Json = False) -> None:
@@ -118,14 +120,21 @@ def runs(*, as_json: Json = False) -> None:
     show(as_json, json.loads(found.to_json(orient="records", date_format="iso")), text)
 
 
-def _work_on(run: Run, work: Callable[[], object], as_json: bool) -> None:
+@contextmanager
+def _resumable(run: Run) -> Iterator[None]:
     try:
-        work()
+        yield
     except KeyboardInterrupt:
-        print(
-            f"Stopped. To carry on: w2vlab resume {shlex.quote(str(run.folder))}", file=sys.stderr
-        )
+        kept = f"{run.folder.parent} still holds its old run. " * (run.folder.name == REPLACEMENT)
+        warn(f"Stopped. {kept}{_to_carry_on(run.folder)}")
         raise
+
+
+def _to_carry_on(folder: Path) -> str:
+    return f"To carry on: w2vlab resume {shlex.quote(str(folder))}"
+
+
+def _show_run(run: Run, as_json: bool) -> None:
     state, description = run.state(), run.description
     latest = state.history[-1] if state.history else {}
     history = history_table(state.history).dropna(axis="columns", how="all")

@@ -70,19 +70,17 @@ class Trail:
         """How many epochs it has followed."""
         return len(self.arrays.get("unit", ()))
 
-    def extended(self, vectors: Vectors) -> Trail:
-        """This trail with one more epoch."""
+    def observe(self, vectors: Vectors) -> dict[str, object]:
+        """What one epoch adds to each array."""
         nearest = [vectors.most_similar(word, topn=_NEIGHBOURS) for word in self.words]
         probes = [probe_analogy(vectors, a, b, c, d, topn=1) for a, b, c, d in self._questions]
-        latest = {
+        return {
             "unit": vectors.unit_of([vectors.index(word) for word in self.words]),
             "neighbours": [[vectors.index(word) for word, _ in found] for found in nearest],
             "cosines": [[cosine for _, cosine in found] for found in nearest],
             "ranks": [probe.expected_rank or np.nan for probe in probes],
             "answers": [vectors.index((p.answers or [p.unmasked_winner])[0][0]) for p in probes],
         }
-        arrays = {name: np.array([*self.arrays.get(name, ()), latest[name]]) for name in latest}
-        return Trail(self.pins, self.vocabulary, arrays)
 
     @property
     def neighbours(self) -> pd.DataFrame:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from w2vlab import fitting
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
+from w2vlab.fitting import SCORES
 from w2vlab.model import Word2Vec
-from w2vlab.runs import queue
-from w2vlab.runs.workspace import SCORES, is_from_scratch, same_questions
-from w2vlab.storage import CorpusRecord, Description, Row, Run
+from w2vlab.progress import ProgressChoice, Row, reporting
+from w2vlab.runs.workspace import same_questions
+from w2vlab.storage import Contents, CorpusRecord, Description, Run
 from w2vlab.text import Corpus
+from w2vlab.training import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +86,7 @@ def train_seeds(
     seeds: int = 5,
     corpus: Any = None,
     *,
-    progress: Callable[[float], None] | None = None,
+    progress: ProgressChoice = None,
 ) -> Seeds:
     """A finished model and its repeats with other seeds, `seeds` runs in all. Nothing is saved.
 
@@ -95,21 +98,15 @@ def train_seeds(
         raise InputError("Seeds are compared at the end of training. Let this model finish first.")
     text = record.open() if corpus is None else record.reload(corpus)
     others = _next_seeds([about.settings["seed"]], seeds)
-    vectors, last_epochs = [model.vectors], model.history.tail(1).to_dict("records")
-    questions = (model.score or model.evaluate()).analogies if about.analogies else None
-    for done, seed in enumerate(others):
-        twin = Word2Vec(**about.settings | {"seed": seed, "workers": model.workers})
-        if progress:
-            twin.param.watch(
-                lambda e, done=done: progress((done + e.new) / len(others)), "progress"
-            )
-        last = twin.fit(text, progress=False).history.to_dict("records")[-1]
-        if questions:  # Only the last epoch's score is wanted.
-            score = twin.evaluate(questions)
-            last |= {name: getattr(score, name) for name in SCORES}
-        vectors.append(twin.vectors)
-        last_epochs.append(last)
-    return Seeds([about.settings["seed"], *others], vectors, last_epochs)
+    runs = [model.contents]
+    with reporting(progress) as whole:
+        for done, seed in enumerate(others):
+            start = repeat(model.contents, text, seed=seed, workers=model.workers)
+            with reporting(lambda share, done=done: whole((done + share) / len(others))) as part:
+                trained = fitting.to_the_end(text, start, part, score_every=0)
+            runs.append(replace(trained, checkpoint=replace(trained.checkpoint, arrays={})))
+        whole(1)
+    return _as_seeds(runs)
 
 
 def seed_runs(run: Run, among: Iterable[Run]) -> list[Run]:
@@ -120,13 +117,13 @@ def seed_runs(run: Run, among: Iterable[Run]) -> list[Run]:
         return text, about.settings | _FREE_TO_DIFFER
 
     about = run.description
-    if not is_from_scratch(about):
+    if not about.is_from_scratch:
         return [run]
     twins = [
         other
         for other in among
         if recipe(other.description) == recipe(about)
-        and is_from_scratch(other.description)
+        and other.description.is_from_scratch
         and same_questions(run, other)
     ]
     # A repeated seed gives the same bits, and would pass for agreement.
@@ -143,7 +140,7 @@ def other_seeds(*runs: Run | None, among: Sequence[Run]) -> list[Iterator[Vector
     """
 
     def others(run: Run | None) -> list[Run]:
-        if run is None or run.description.kind != "training" or not _is_finished(run):
+        if run is None or not run.description.is_training or not _is_finished(run):
             return []
         compared = set(map(_seed, seed_runs(run, filter(None, runs))))
         twins = (twin for twin in seed_runs(run, among) if _seed(twin) not in compared)
@@ -152,26 +149,22 @@ def other_seeds(*runs: Run | None, among: Sequence[Run]) -> list[Iterator[Vector
     return [map(Run.vectors, others(run)) for run in runs]
 
 
-def queue_seeds(run: Run, among: Iterable[Run], corpus: Corpus, seeds: int = 5) -> None:
-    """Queue whatever is missing for `run` to have `seeds` finished seeds, its own included."""
-    require_repeatable(run.description)
-    existing = seed_runs(run, among)[:seeds]
-    missing = _next_seeds(list(map(_seed, existing)), seeds)
-    unfinished = [twin for twin in existing if not _is_finished(twin)]
-    queue.require_room(len(missing) + len(unfinished))
-    for twin in unfinished:
-        queue.submit(twin)
-    for seed in missing:
-        queue.submit(repeat(run, corpus, seed=seed))
+def missing_seeds(
+    run: Run, among: Iterable[Run], corpus: Corpus, seeds: int = 5
+) -> list[Run | Contents]:
+    """What to submit for `run` to have `seeds` finished seeds, its own included."""
+    existing, own = seed_runs(run, among)[:seeds], Contents(run.description, run.analogies)
+    new = [
+        repeat(own, corpus, seed=seed) for seed in _next_seeds(list(map(_seed, existing)), seeds)
+    ]
+    return [*(twin for twin in existing if not _is_finished(twin)), *new]
 
 
-def repeat(run: Run, corpus: Corpus, follow: Any = (), **changes: Any) -> Run:
-    """A new run to queue, like this one but for `changes`. With none, it gives the same vectors."""
-    corpus = require_repeatable(run.description).verified(corpus)
-    model = Word2Vec(**run.description.settings | changes)
-    model.prepare(corpus, run.analogies, follow=follow, save=True, name=run.name)
-    assert model.run is not None
-    return model.run
+def repeat(run: Contents, corpus: Corpus, follow: Any = (), **changes: Any) -> Contents:
+    """A new run like this one but for `changes`. With none, it gives the same vectors."""
+    about = run.description
+    corpus, settings = require_repeatable(about).verified(corpus), about.settings | changes
+    return fitting.begin(corpus, Settings(**settings), run.analogies, about.name, follow)
 
 
 def load_seeds(runs: Sequence[Run]) -> Seeds:
@@ -180,14 +173,21 @@ def load_seeds(runs: Sequence[Run]) -> Seeds:
         require_repeatable(run.description)
         if not _is_finished(run):
             raise InputError(f"Seed {_seed(run)} of {run.name} has not finished. Resume it first.")
-    last_epochs = [run.state().history[-1] for run in runs]
-    return Seeds(list(map(_seed, runs)), [run.vectors() for run in runs], last_epochs)
+    return _as_seeds([Contents(x.description, None, x.checkpoint(with_arrays=False)) for x in runs])
+
+
+def _as_seeds(runs: Sequence[Contents]) -> Seeds:
+    return Seeds(
+        [run.description.settings["seed"] for run in runs],
+        [run.checkpoint.vectors for run in runs if run.checkpoint.vectors],
+        [run.checkpoint.history[-1] for run in runs],
+    )
 
 
 def require_repeatable(about: Description) -> CorpusRecord:
     """The record of a run's corpus, if the run can be trained again from nothing."""
-    if about.corpus is None or not is_from_scratch(about):
-        origin = "was imported" if about.kind == "imported" else "began from other runs' work"
+    if about.corpus is None or not about.is_from_scratch:
+        origin = "was imported" if about.corpus is None else "began from other runs' work"
         raise InputError(
             f"{about.name} {origin}, so it cannot be trained again. Choose a run that was trained "
             "here from the start."

@@ -3,11 +3,14 @@
 import dataclasses
 from typing import Any
 
+from w2vlab import disk, fitting
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Tuning
 from w2vlab.model import Word2Vec
+from w2vlab.progress import ProgressChoice
 from w2vlab.runs.tunings import load_tuning
-from w2vlab.storage import Run, is_run
+from w2vlab.storage import Contents, Run, is_run
+from w2vlab.training import Settings
 
 LOCKED_EPOCHS, FREE_EPOCHS, ALPHA = 3, 10, 0.005
 
@@ -20,7 +23,9 @@ def washout(
     locked_epochs: int = LOCKED_EPOCHS,
     free_epochs: int = FREE_EPOCHS,
     alpha: float = ALPHA,
-    progress: bool = True,
+    progress: ProgressChoice = True,
+    save: bool | disk.PathLike = False,
+    overwrite: bool = False,
     **options: Any,
 ) -> Word2Vec:
     """From the tuned H and the model's Z, train Z alone and then both, at a constant rate.
@@ -28,51 +33,53 @@ def washout(
     Returns a new model, whose history follows the accuracy. `corpus` defaults to the model's own,
     and the other options are those of `Word2Vec.prepare`.
     """
-    washed = _prepared(model, tuning, corpus, locked_epochs, free_epochs, alpha, **options)
-    return washed.resume(corpus, progress=progress)
+    changes = stages(locked_epochs, free_epochs, alpha)
+    start = begin_washout(model.contents, tuning, changes, corpus, **options)
+    return Word2Vec.of(start, save, overwrite).resume(corpus, progress=progress)
 
 
-def create_washout(
-    tuned: Run,
-    locked_epochs: int = LOCKED_EPOCHS,
-    free_epochs: int = FREE_EPOCHS,
-    alpha: float = ALPHA,
-) -> Run:
-    """The wash-out of a fine-tuning run, as a run to queue."""
-    parent = tuned.description.parent
-    if parent is None or not is_run(parent):
-        raise InputError(
-            "The wash-out needs the run that these vectors were tuned from, which is gone."
-        )
-    options: dict[str, Any] = {"save": True, "name": f"{tuned.name}, washed out", "parent": tuned}
-    model, tuning = Word2Vec.load(parent), load_tuning(tuned)
-    run = _prepared(model, tuning, None, locked_epochs, free_epochs, alpha, **options).run
-    assert run is not None
-    return run
+def stages(
+    locked_epochs: int = LOCKED_EPOCHS, free_epochs: int = FREE_EPOCHS, alpha: float = ALPHA
+) -> dict[str, Any]:
+    """The settings in which a wash-out differs from the run before it."""
+    lengths = {"locked_epochs": locked_epochs, "epochs": locked_epochs + free_epochs}
+    return {"alpha": alpha, "schedule": "constant"} | lengths
 
 
-def _prepared(
-    model: Word2Vec,
+def begin_washout(
+    trained: Contents,
     tuning: Tuning,
-    corpus: Any,
-    locked_epochs: int,
-    free_epochs: int,
-    alpha: float,
-    parent: Run | None = None,
+    changes: dict[str, Any],
+    corpus: Any = None,
+    parent: str | None = None,
     **options: Any,
-) -> Word2Vec:
-    description = model.description
-    if description.kind != "training" or description.corpus is None:
+) -> Contents:
+    """A wash-out at its epoch 0. `changes` are its `stages`."""
+    about, vectors = trained.description, trained.checkpoint.vectors
+    if not about.is_training or about.corpus is None:
         raise InputError(
             "The wash-out needs a corpus and output weights, so only vectors that were trained "
             "here can have one."
         )
-    if model.vectors is None or model.vectors.words != tuning.vectors.words:
+    if vectors is None or vectors.words != tuning.vectors.words:
         raise InputError("These vectors were tuned from another model. Give that one.")
-    stages = {"epochs": locked_epochs + free_epochs, "locked_epochs": locked_epochs}
-    washed = Word2Vec(**description.settings | stages | {"alpha": alpha, "schedule": "constant"})
-    origin = dataclasses.replace(
-        model.as_origin(), vectors=tuning.vectors, folder=str(parent.folder) if parent else None
+    origin = dataclasses.replace(fitting.Origin.of(trained, parent), vectors=tuning.vectors)
+    text, settings = about.corpus.reload(corpus), Settings(**about.settings | changes)
+    return fitting.begin(text, settings, tuning.analogies, origin=origin, **options)
+
+
+def washout_of(tuned: Run, **choices: Any) -> Contents:
+    """The wash-out of a stored fine-tuning, to submit. The `choices` are those of `stages`."""
+    parent = tuned.description.parent
+    if (
+        parent is None
+        or not is_run(parent)
+        or Run(parent).description.created > tuned.description.created
+    ):
+        raise InputError(
+            "The wash-out needs the run that these vectors were tuned from, which is gone."
+        )
+    trained, name = Run(parent).contents(), f"{tuned.name}, washed out"
+    return begin_washout(
+        trained, load_tuning(tuned), stages(**choices), parent=str(tuned.folder), name=name
     )
-    washed.prepare(description.corpus.reload(corpus), tuning.analogies, initial=origin, **options)
-    return washed

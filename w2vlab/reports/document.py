@@ -15,7 +15,6 @@ from bokeh.embed import components
 from bokeh.resources import Resources
 
 from w2vlab.disk import PathLike, replacing
-from w2vlab.errors import InputError
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff;
@@ -109,14 +108,8 @@ class Document:
     def save(self, path: PathLike) -> Path:
         """Write the page whole or not at all, and return its path."""
         path = Path(path).expanduser()
-        try:
-            with replacing(path) as scratch:
-                scratch.write_text(self.html(), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise InputError(
-                f"Could not write {path}: {error.strerror}. Choose a file in a folder that exists "
-                "and has room."
-            ) from error
+        with replacing(path) as scratch:
+            scratch.write_text(self.html(), encoding="utf-8", errors="replace")
         return path
 
     def _add(self, *markup: str) -> Self:

@@ -9,12 +9,10 @@ from typing import Any
 import pandas as pd
 
 from w2vlab.disk import PathLike
-from w2vlab.embedding import Vectors
 from w2vlab.embedding.maps import word_map
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Tuning, TuningSettings, verdict
 from w2vlab.evaluation.finetuning.tuning import MOVED_DEGREES
-from w2vlab.evaluation.trail import Trail
 from w2vlab.experiments.study import Study
 from w2vlab.model import Word2Vec
 from w2vlab.plots.curves import TUNING_LINES, Line, epoch_curves
@@ -22,12 +20,13 @@ from w2vlab.plots.explore import map_plot, rank_curves, trail_map
 from w2vlab.plots.movement import angle_histogram, arrow_map
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.plots.sweeps import sweep_plot
+from w2vlab.progress import Row
 from w2vlab.reports.document import Document
 from w2vlab.reports.study import study_page
 from w2vlab.runs import tunings, workspace
+from w2vlab.runs.kinds import kind_of
 from w2vlab.runs.sweep.tables import MEASURES, sweep_table, varied_settings
-from w2vlab.storage import Description, Row, Run
-from w2vlab.storage.run import trail_of
+from w2vlab.storage import Contents, Description, Run
 from w2vlab.training import Settings
 
 _MOST_MOVED, _MOST_ARROWS, _MOST_CATEGORIES = 25, 300, 200
@@ -64,10 +63,7 @@ def report_page(subject: Word2Vec | Tuning | PathLike, among: Iterable[Run] = ()
     if isinstance(subject, Tuning):
         return _add_tunings(Document("Fine-tuned vectors"), {subject.settings.split: subject})
     if isinstance(subject, Word2Vec) and subject.run is None:
-        page = _opening(subject.description, subject.status)
-        categories = subject.score.by_category.to_dict("records") if subject.score else []
-        _add_training(page, subject.description, subject.history.to_dict("records"), categories)
-        return _add_vectors(page, subject.vectors, subject.trail)
+        return _add_contents(_opening(subject.description, subject.status), subject.contents)
     run = Run(subject.run if isinstance(subject, Word2Vec) else subject)  # type: ignore[arg-type]
     about, state = run.description, run.state()
     if "study" in about.details:
@@ -82,10 +78,7 @@ def report_page(subject: Word2Vec | Tuning | PathLike, among: Iterable[Run] = ()
         return _add_tunings(page, _with_other_split(run, tuned))
     if about.kind == "finetune":
         return page.text("This fine-tuning has not finished, so it has no results.")
-    saved = run.checkpoint(with_arrays=False)
-    if about.kind == "training":
-        _add_training(page, about, saved.history, saved.categories)
-    _add_vectors(page, saved.vectors, trail_of(about, saved))
+    _add_contents(page, run.contents(with_arrays=False))
     for child in tuned:
         parent, created = child.description.parent, child.description.created
         # One that is older was tuned from a run that this folder held before.
@@ -99,10 +92,9 @@ def _with_other_split(run: Run, among: Sequence[Run]) -> dict[str, Tuning]:
 
 
 def _opening(about: Description, status: str) -> Document:
-    kind = {"finetune": "fine-tuning", "imported": "imported vectors"}.get(about.kind, about.kind)
     day = time.strftime("%Y-%m-%d", time.localtime(about.created))
     page = Document(about.name).text(
-        f"{kind.capitalize()}, {status}. Created on {day} by w2vlab {about.library}."
+        f"{kind_of(about).title.capitalize()}, {status}. Created on {day} by w2vlab {about.library}."
     )
     if corpus := about.corpus:
         origin = " It is generated text, so its scores say nothing about real language."
@@ -143,7 +135,10 @@ def _add_training(
     _add_settings(page.heading("Settings"), used, Settings)
 
 
-def _add_vectors(page: Document, vectors: Vectors | None, trail: Trail | None) -> Document:
+def _add_contents(page: Document, run: Contents) -> Document:
+    vectors, trail = run.checkpoint.vectors, run.trail
+    if run.description.is_training:
+        _add_training(page, run.description, run.checkpoint.history, run.checkpoint.categories)
     if vectors:
         layout = word_map(vectors)
         page.heading("Vectors").text(f"{len(vectors):,} words of {vectors.vector_size} numbers.")

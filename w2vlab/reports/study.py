@@ -8,9 +8,9 @@ from w2vlab.disk import PathLike
 from w2vlab.evaluation import AnalogySource
 from w2vlab.experiments.study import Scale, Study, claims, plan_study
 from w2vlab.plots.study import study_figures
+from w2vlab.progress import ProgressChoice
 from w2vlab.reports.document import Document
 from w2vlab.runs.sweep.running import work_through
-from w2vlab.runs.sweep.tables import write_csv
 from w2vlab.training.workload import duration
 
 PAGE, POINTS = "study.html", "study.csv"
@@ -30,7 +30,7 @@ def reproduce(
     workers: int | None = None,
     save: PathLike | None = None,
     overwrite: bool = False,
-    progress: bool = True,
+    progress: ProgressChoice = True,
 ) -> Study:
     """Run the paper's study, and write study.html and study.csv into its folder.
 
@@ -45,8 +45,8 @@ def reproduce(
 def write_study(folder: PathLike) -> Study:
     """Draw a study from the runs that have finished so far."""
     study = Study(folder)
-    study_page(study).save(study.run.folder / PAGE)
-    write_csv(study.points, study.run.folder / POINTS)
+    study.run.attach(PAGE, study_page(study).html())
+    study.run.attach(POINTS, study.points.to_csv(index=False))
     return study
 
 

@@ -40,7 +40,7 @@ def legend_labels(runs: Sequence[Run]) -> list[str]:
 
 def menu_labels(runs: Sequence[Run]) -> dict[str, Run]:
     """Runs, newest first, by title, time, and how each differs from those of the same name."""
-    trained = [run for run in runs if run.description.kind == "training"]
+    trained = [run for run in runs if run.description.is_training]
     apart: dict[Run, str] = {}
     for name in {run.name for run in trained}:
         namesakes = [run for run in trained if run.name == name][::-1]
@@ -83,7 +83,7 @@ def _comparable(run: Run) -> dict[str, Any]:
     # "demo" and "demo-analogies" name one set.
     analogies = description.analogies and description.analogies.removesuffix("-analogies")
     facts = {"name": description.name, "analogies": analogies}
-    if description.kind != "training":
+    if not description.is_training:
         return facts
     settings = Settings(**description.settings)
     return facts | {

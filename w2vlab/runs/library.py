@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import threading
-import uuid
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -17,19 +16,19 @@ from w2vlab import datasets, disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, WordPairs
+from w2vlab.progress import Progress, State
 from w2vlab.runs import workspace
-from w2vlab.runs.board import Board
-from w2vlab.storage import Run, State, is_run
+from w2vlab.runs.kinds import Limits
+from w2vlab.storage import Run, is_run
 from w2vlab.text import ColumnError, Corpus
 from w2vlab.text.decoding import read_text
 
 Source = str | Path  # A catalogue name, or a file.
-Progress = Callable[[str, float], None]
 
 LARGEST_UPLOAD = 200_000_000
 LARGEST_UNPACKED = 1_000_000_000
 LARGEST_BENCHMARK = 20_000_000
-LARGEST_MODEL_MB = 500
+LARGEST_MODEL_MB = Limits.model_mb
 _LONGEST_WORD, _LONGEST_NAME_BYTES = 40, 150
 
 
@@ -39,9 +38,9 @@ class Library:
     def __init__(
         self, paths: Iterable[disk.PathLike] = (), max_model_mb: float = LARGEST_MODEL_MB
     ) -> None:
-        self.max_model_mb = max_model_mb
+        self.limits = Limits(max_model_mb)
         self.named: dict[str, list[Path]] = defaultdict(list)
-        self._board = Board()
+        self._listing = workspace.Listing()
         self._reading: dict[Source, threading.Lock] = defaultdict(threading.Lock)
         for given in paths:
             path = Path(given).expanduser().absolute()
@@ -65,44 +64,34 @@ class Library:
 
     def states(self, fresh: bool = False) -> dict[Run, State]:
         """Every run that can be read, newest first."""
-        return self._board.states(self.run_folders(), fresh)
+        return self._listing.states(self.run_folders(), fresh)
 
     def run_folders(self) -> list[Path]:
         """The workspace's run folders, and then those named at launch."""
         return list(dict.fromkeys([*workspace.run_folders(), *self.named["run"]]))
 
-    def corpus(self, source: Source, options: Mapping[str, Any], report: Progress) -> Corpus:
+    def corpus(self, source: Source, options: Mapping[str, Any], progress: Progress) -> Corpus:
         """Download and encode a corpus if need be. `options` are those of `Corpus.load`."""
         self._require_offered(source, "corpus")
         name = Path(source).name
         is_upload = isinstance(source, Path) and source not in self.named["corpus"]
-        report(f"Reading {name}", 0)
+        progress.stage(f"Reading {name}")
         with self._reading[source]:  # A class that picks one corpus reads it once.
-            datasets.locate(source, "corpus", _downloading(name, report))
+            datasets.locate(source, "corpus", _downloading(name, progress))
             return Corpus.load(
                 source,
                 max_bytes=LARGEST_UNPACKED if is_upload else None,
-                progress=lambda done: report(f"Reading {name}", done),
+                progress=progress.stage(f"Reading {name}"),
                 **options,
             )
 
-    def analogies(self, source: Source, report: Progress) -> Analogies:
+    def analogies(self, source: Source, progress: Progress) -> Analogies:
         """Read one of the offered sets, downloading it if need be."""
         self._require_offered(source, "analogies")
-        datasets.locate(source, "analogies", _downloading(str(source), report))
+        datasets.locate(source, "analogies", _downloading(str(source), progress))
         return Analogies.load(source)
 
-    def require_small_enough(self, words: int, vector_size: int) -> None:
-        """Refuse vectors that would take more than `max_model_mb`."""
-        megabytes = 4 * words * vector_size / 1e6
-        if megabytes > self.max_model_mb:
-            raise InputError(
-                f"{words:,} vectors of {vector_size} numbers take {megabytes:,.0f} MB, and this "
-                f"dashboard allows {self.max_model_mb:,g} MB. Use fewer words or smaller vectors, "
-                "or start the server with a larger --max-model-mb."
-            )
-
-    def upload(self, kind: str, filename: str, content: bytes, report: Progress) -> Path | Run:
+    def upload(self, kind: str, filename: str, content: bytes, progress: Progress) -> Path | Run:
         """Keep a corpus or benchmark, or import "vectors" as a run. A bad file leaves nothing."""
         name = _safe_name(filename)
         require_uploadable(name, len(content))
@@ -111,22 +100,19 @@ class Library:
         )
         if (folder / name).exists():
             return folder / name
-        draft = disk.home("uploads", kind, f".partial-{uuid.uuid4().hex[:8]}")
-        try:
+        with disk.writing(folder), disk.draft(folder.parent) as draft:
             (draft / name).write_bytes(content)
             if kind == "vectors":
                 vectors = Vectors.load(draft / name, max_bytes=LARGEST_UNPACKED)
-                self.require_small_enough(len(vectors), vectors.vector_size)
+                self.limits.check_vectors(len(vectors), vectors.vector_size)
                 return workspace.import_vectors(vectors, name)
             if kind != "corpus":
                 _read_benchmark(draft / name, kind)
             draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
         if kind == "corpus":
             try:
                 with suppress(ColumnError):  # The visitor is asked which column it is.
-                    self.corpus(folder / name, {}, report)
+                    self.corpus(folder / name, {}, progress)
             except InputError:
                 shutil.rmtree(folder)
                 raise
@@ -153,8 +139,8 @@ def _safe_name(filename: str) -> str:
     return ending.strip(". ") or "upload"
 
 
-def _downloading(name: str, report: Progress) -> Callable[[int, int], None]:
-    return lambda done, total: report(f"Downloading {name}", done / total)
+def _downloading(name: str, progress: Progress) -> Callable[[int, int], None]:
+    return lambda done, total: progress(done / total, message=f"Downloading {name}")
 
 
 def _read_benchmark(path: Path, kind: str) -> Iterable[str]:

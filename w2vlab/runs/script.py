@@ -1,55 +1,28 @@
-"""A run as the Python that repeats it."""
+"""The parts of a script that repeats a run.
+
+Every name and word in it is a Python literal, so users' text can never become code.
+"""
 
 from typing import Any
 
 from w2vlab import datasets
-from w2vlab.errors import InputError
 from w2vlab.storage import Run
-from w2vlab.storage.run import ANALOGIES
+from w2vlab.storage.layout import ANALOGIES
 from w2vlab.text import Tokenizer
 
 
-def as_python(run: Run) -> str:
-    """A script that gives the same vectors on this machine, bit for bit.
-
-    Every name and word in it is a Python literal, so users' text can never become code.
-    """
-    description = run.description
-    if description.kind == "finetune":
-        return (
-            "from w2vlab import finetune, load_tuning\n\n"
-            f"original = load_tuning({str(run.folder)!r}).original\n"
-            + _call("tuning = finetune", ["original", _analogies(run)], description.settings)
-        )
-    if description.kind != "training" or description.corpus is None:
-        raise InputError(f"{run.name} was not trained here, so there is no script that repeats it.")
-
-    settings = {name: value for name, value in description.settings.items() if name != "workers"}
-    options = {"follow": description.details["pins"]} if "pins" in description.details else {}
-    arguments = ["corpus", _analogies(run)]
-    if description.details.get("continued"):
-        if description.parent is None:
-            raise InputError(
-                f"{run.name} began from weights that were never saved, so no script can repeat it."
-            )
-        arguments.append(f"initial=Word2Vec.load({description.parent!r})")
-    return (
-        "from w2vlab import Corpus, Word2Vec\n\n"
-        + _corpus(description.corpus.source, description.corpus.encoded)
-        + _call("model = Word2Vec", [], settings)
-        + _call("model.fit", arguments, options)
-    )
-
-
-def _corpus(source: dict[str, Any] | None, encoded: str) -> str:
+def corpus(run: Run) -> str:
+    """The line that reads its corpus."""
+    assert run.description.corpus is not None
+    source, encoded = run.description.corpus.source, run.description.corpus.encoded
     if source is None:
         return f"corpus = Corpus.open({encoded!r})\n"
     plain = (None, Tokenizer().to_dict())
     options = {name: value for name, value in source.items() if value not in plain}
-    return _call("corpus = Corpus.load", [repr(options.pop("source"))], options)
+    return call("corpus = Corpus.load", [repr(options.pop("source"))], options)
 
 
-def _analogies(run: Run) -> str:
+def analogies(run: Run) -> str:
     """The catalogue's name for the run's analogies, or else the path of its own copy."""
     name, questions = run.description.analogies, run.analogies
     if questions is None:
@@ -62,10 +35,10 @@ def _analogies(run: Run) -> str:
         and questions.load(listed.name).to_text() == questions.to_text()
     ):
         return repr(name)
-    return repr(str(run.folder / ANALOGIES))
+    return repr(str(run.path_of(ANALOGIES)))
 
 
-def _call(function: str, arguments: list[str], options: dict[str, Any]) -> str:
+def call(function: str, arguments: list[str], options: dict[str, Any]) -> str:
     parts = [
         *arguments,
         *(f"{name}={value!r}" for name, value in options.items() if name.isidentifier()),

@@ -1,7 +1,6 @@
 """Fine-tuning as a run of its own, linked to its parent."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 from w2vlab import disk
@@ -11,33 +10,70 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
 from w2vlab.evaluation.finetuning.splits import split_questions
 from w2vlab.evaluation.matching import match
-from w2vlab.reporter import COMPILING
-from w2vlab.runs import queue
+from w2vlab.progress import COMPILING, Progress, Row, State
+from w2vlab.runs import script
+from w2vlab.runs.kinds import Kind
 from w2vlab.runs.workspace import same_questions
-from w2vlab.storage import Checkpoint, Description, Row, Run, RunWriter, StoppedError, create_run
+from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run
 from w2vlab.text import Tokenizer
 
 
-def create_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Run:
-    """A fine-tuning run to queue. It keeps the parent's vectors as they are at this moment."""
+class Finetuning(Kind):
+    title = "fine-tuning"
+
+    def work(self, writer: RunWriter, progress: Progress, **options: Any) -> None:
+        """It takes seconds, so a run that was stopped starts again."""
+        run = writer.run.contents()
+        if not run.checkpoint.finished and run.checkpoint.vectors and run.analogies:
+            tuning = tune(run.checkpoint.vectors, run.analogies, progress, run.description.settings)
+            writer.offer(_as_checkpoint(tuning))
+
+    def has_vectors(self, state: State) -> bool:
+        return state.status == "finished"  # Until then, it holds its parent's.
+
+    def script(self, run: Run) -> str:
+        arguments = ["original", script.analogies(run)]
+        return (
+            "from w2vlab import finetune, load_tuning\n\n"
+            f"original = load_tuning({str(run.folder)!r}).original\n"
+            + script.call("tuning = finetune", arguments, run.description.settings)
+        )
+
+
+def tune(
+    vectors: Vectors, questions: Analogies, progress: Progress, options: dict[str, Any]
+) -> Tuning:
+    """`finetune`, reporting each epoch to `progress`."""
+    history: list[Row] = []
+
+    def report(row: Row) -> None:
+        history.append(row)
+        progress(row["epoch"] / options["epochs"], history=history[:])
+
+    with on_compile(lambda: progress.say(message=COMPILING)):
+        return finetune(vectors, questions, on_epoch=report, **options)
+
+
+def begin_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Contents:
+    """A fine-tuning to submit. It keeps the parent's vectors as they are at this moment."""
     original, questions = parent.vectors(), Analogies.load(analogies)
     checked = TuningSettings(**settings)
     split_questions(match(original, questions).questions, checked)  # Refuses too few questions.
     description = _describe(parent.name, parent, original.tokenizer, questions, checked)
-    return create_run(None, description, questions, Checkpoint(original))
+    return Contents(description, questions, Checkpoint(original))
 
 
-def queue_both_splits(parent: Run, analogies: AnalogySource, **settings: Any) -> str:
-    """Queue a fine-tuning for each split. Returns why the second is impossible, if it is."""
+def begin_both_splits(
+    parent: Run, analogies: AnalogySource, **settings: Any
+) -> tuple[list[Contents], str]:
+    """A fine-tuning for each split, and why the second is impossible, if it is."""
     if parent.state().active:
         raise InputError(f"{parent.name} is still training. Wait for it, or stop it.")
-    queue.require_room(2)
-    queue.submit(create_tuning(parent, analogies, **settings | {"split": "random"}))
+    first = begin_tuning(parent, analogies, **settings | {"split": "random"})
     try:
-        queue.submit(create_tuning(parent, analogies, **settings | {"split": "unseen_pairs"}))
+        return [first, begin_tuning(parent, analogies, **settings | {"split": "unseen_pairs"})], ""
     except InputError as error:
-        return f"Only the random split was run. {error}"
-    return ""
+        return [first], f"Only the random split was run. {error}"
 
 
 def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
@@ -70,41 +106,21 @@ def save_tuning(
     """Keep a result of `finetune`. With no `folder`, it goes where the dashboard lists it."""
     tokenizer, name = tuning.vectors.tokenizer, parent.name if parent else name
     description = _describe(name, parent, tokenizer, tuning.analogies, tuning.settings)
-    return create_run(folder, description, tuning.analogies, _as_checkpoint(tuning), overwrite)
+    return create_run(
+        Contents(description, tuning.analogies, _as_checkpoint(tuning)), folder, overwrite
+    )
 
 
 def load_tuning(folder: disk.PathLike) -> Tuning:
     """A finished fine-tuning run. It needs nothing of its parent."""
-    run = Run(folder)
-    saved, questions = run.checkpoint(), run.analogies
+    run = Run(folder).contents()
+    saved, questions = run.checkpoint, run.analogies
     if "original" not in saved.arrays or saved.vectors is None or questions is None:
-        raise InputError(f"{run.name} is not a finished fine-tuning run.")
+        raise InputError(f"{run.description.name} is not a finished fine-tuning run.")
     tuned = saved.vectors
     original = Vectors(tuned.words, saved.arrays["original"], tuned.tokenizer)
     settings, similarity = run.description.settings, saved.details["similarity"]
     return Tuning(original, tuned, questions, settings, saved.history, similarity)
-
-
-def carry_on(run: Run) -> None:
-    """Fine-tuning takes seconds, so a run that was stopped starts again."""
-    if run.state().status == "finished":
-        return
-    settings = run.description.settings
-    history: list[Row] = []
-    with suppress(StoppedError), RunWriter(run) as writer:
-
-        def report(row: Row) -> None:
-            history.append(row)
-            done = row["epoch"] / settings["epochs"]
-            writer.report(history=list(history), progress=done, message="")
-
-        def compiling() -> None:
-            with suppress(StoppedError):  # Not from inside the compiler: the next report will.
-                writer.report(message=COMPILING)
-
-        with on_compile(compiling):
-            tuning = finetune(run.vectors(), run.analogies or "google", on_epoch=report, **settings)
-        writer.offer(_as_checkpoint(tuning))
 
 
 def _describe(

@@ -5,48 +5,84 @@ from __future__ import annotations
 import filecmp
 import io
 import math
-import shutil
-import tempfile
-import uuid
+import os
+import time
 import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2vlab import disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
-from w2vlab.storage import Checkpoint, Description, Row, Run, create_run
-from w2vlab.storage.run import ANALOGIES
+from w2vlab.fitting import SCORES
+from w2vlab.progress import Row, State
+from w2vlab.runs.kinds import kind_of
+from w2vlab.storage import Checkpoint, Contents, Description, Run, create_run, is_run
+from w2vlab.storage.creating import remove_run
+from w2vlab.storage.layout import ANALOGIES, CHECKPOINT
+from w2vlab.storage.run import UNREADABLE
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SCORES = "accuracy", "semantic", "syntactic"
+_FRESH_SECONDS = 0.25
+_SETTLED_SECONDS = 2  # Longer than a tick of any disk's clock.
 
 
 def run_folders() -> list[Path]:
-    """Every folder in the workspace, newest first, whether or not it can be read."""
-    folders = (path for path in disk.home("runs").iterdir() if not path.name.startswith("."))
-    return sorted((path for path in folders if path.is_dir()), reverse=True)
+    """Every run in the workspace, newest first, whether or not it can be read."""
+    folders = sorted(disk.home("runs").glob("[!.]*"), reverse=True)
+    return [folder for folder in folders if is_run(folder) or os.path.lexists(folder / CHECKPOINT)]
+
+
+def is_listed(folder: Path) -> bool:
+    return folder.parent.resolve() == disk.home("runs").resolve()
 
 
 def list_runs(folders: Iterable[Path] | None = None) -> list[Run]:
-    """The runs that can be read, newest first."""
+    """The runs that can be read, newest first. `runs_table` shows the others, with the reason."""
     runs = []
     for folder in run_folders() if folders is None else folders:
-        try:
+        with suppress(InputError):
             runs.append(Run(folder))
-        except InputError:
-            continue  # `runs_table` shows it, with the reason.
     return sorted(runs, key=lambda run: -run.description.created)
+
+
+class Listing:
+    """The state of every run, read from the disk once for all who watch."""
+
+    def __init__(self) -> None:
+        self._read: dict[Path, tuple[float, float, Run, State]] = {}
+
+    def states(self, folders: Iterable[Path], fresh: bool = False) -> dict[Run, State]:
+        """The runs that can be read, newest first. `fresh` is for a caller who just changed one."""
+        read = {}
+        for folder in folders:
+            with suppress(*UNREADABLE):
+                read[folder] = self._entry(folder, fresh)
+        self._read = read
+        entries = sorted(read.values(), key=lambda entry: -entry[2].description.created)
+        return {run: state for _, _, run, state in entries}
+
+    def _entry(self, folder: Path, fresh: bool) -> tuple[float, float, Run, State]:
+        """A run that is at rest is read again only when its folder changes."""
+        now, changed = time.time(), folder.stat().st_mtime
+        if known := self._read.get(folder):
+            read_at, changed_before, _, state = known
+            at_rest = changed == changed_before < read_at - _SETTLED_SECONDS and not state.active
+            if at_rest or (not fresh and now - read_at < _FRESH_SECONDS):
+                return known
+        run = Run(folder)
+        return now, changed, run, run.state()
 
 
 def runs_table(folders: Iterable[Path] | None = None) -> pd.DataFrame:
     """A row for each run, with its status, latest scores, size on disk and settings."""
     import pandas as pd
 
-    rows = [_table_row(folder) for folder in (run_folders() if folders is None else folders)]
+    rows = [_table_row(Path(folder)) for folder in (run_folders() if folders is None else folders)]
     first = ["name", "kind", "status", "message", "created", "corpus", "generated", "epoch"]
     first += ["loss", *SCORES, "disk_bytes", "folder"]
     table = pd.DataFrame(rows)
@@ -59,14 +95,15 @@ def _table_row(folder: Path) -> Row:
     try:
         run = Run(folder)
         description, state = run.description, run.state()
-    except InputError as error:
+        latest = kind_of(description).figures(state)
+        figures = {name: float(latest.get(name, math.nan)) for name in ("epoch", "loss", *SCORES)}
+    except UNREADABLE as error:
         return {
             "name": folder.name,
             "status": "unreadable",
             "message": str(error),
             "folder": str(folder),
         }
-    latest = state.history[-1] if state.history and description.kind != "sweep" else {}
     return description.settings | {
         "name": description.name,
         "kind": description.kind,
@@ -75,14 +112,14 @@ def _table_row(folder: Path) -> Row:
         "created": description.created,
         "corpus": description.corpus.name if description.corpus else "",
         "generated": bool(description.corpus and description.corpus.generated),
-        **{name: latest.get(name, math.nan) for name in ("epoch", "loss", *SCORES)},
+        **figures,
         "disk_bytes": run.disk_bytes(),
         "folder": str(folder),
     }
 
 
 def delete_run(folder: disk.PathLike) -> None:
-    """Remove a folder of the workspace for good, even a damaged one."""
+    """Remove a run of the workspace for good, even a damaged one. Other files beside it stay."""
     folder = Path(folder)
     if folder.absolute() not in run_folders():
         raise InputError(f"{folder.name} is not in the workspace, so it is yours to delete.")
@@ -90,20 +127,20 @@ def delete_run(folder: disk.PathLike) -> None:
         raise InputError("That run is queued or training. Stop it first.")
     if folder.is_symlink():
         folder.unlink()
-    else:  # Out of sight first, so that a crash leaves no half of a run in the list.
-        shutil.rmtree(folder.rename(folder.with_name(f".deleted-{uuid.uuid4().hex}")))
+    else:
+        remove_run(folder)
 
 
 def import_vectors(vectors: Vectors, name: str, folder: disk.PathLike | None = None) -> Run:
     """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other."""
     tokenizer = vectors.tokenizer.to_dict() if vectors.tokenizer else None
     description = Description(name, "imported", tokenizer=tokenizer)
-    return create_run(folder, description, checkpoint=Checkpoint(vectors, finished=True))
+    return create_run(Contents(description, None, Checkpoint(vectors, finished=True)), folder)
 
 
 def vector_file(run: Run, suffix: str) -> bytes:
     """A run's vectors as a file with this ending. The Projector's two files come as one zip."""
-    with tempfile.TemporaryDirectory() as folder:
+    with disk.draft(disk.home()) as folder:
         files = run.vectors().save(Path(folder, f"vectors{suffix}"))
         if len(files) == 1:
             return files[0].read_bytes()
@@ -114,14 +151,9 @@ def vector_file(run: Run, suffix: str) -> bytes:
         return content.getvalue()
 
 
-def is_from_scratch(about: Description) -> bool:
-    """Whether a run was trained from random weights, so that its settings and text decide it."""
-    return about.kind == "training" and not about.details.get("continued")
-
-
 def same_questions(first: Run, second: Run) -> bool:
     """Whether two runs are scored on one set. Names cannot tell: all typed sets share theirs."""
     name = first.description.analogies
     if name != second.description.analogies:
         return False
-    return name is None or filecmp.cmp(first.folder / ANALOGIES, second.folder / ANALOGIES, False)
+    return name is None or filecmp.cmp(first.path_of(ANALOGIES), second.path_of(ANALOGIES), False)

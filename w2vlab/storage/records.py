@@ -1,10 +1,12 @@
-"""The three things that a run consists of: what it is, how far it is, and its saved work."""
+"""What a run consists of: its description, its questions and its saved work."""
 
 from __future__ import annotations
 
 import importlib.metadata
 import time
+import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,14 +16,15 @@ import numpy as np
 from w2vlab import datasets, disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
+from w2vlab.evaluation import Analogies
+from w2vlab.evaluation.trail import Trail
+from w2vlab.progress import Row
 from w2vlab.text import Corpus
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = dict[str, Any]
-Kind = Literal["training", "finetune", "imported", "sweep"]
-Status = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
+KindName = Literal["training", "finetune", "imported", "sweep"]
 
 HISTORY_COLUMNS = ["epoch", "alpha", "loss", "accuracy", "semantic", "syntactic", "seconds"]
 
@@ -49,12 +52,12 @@ class CorpusRecord:
         return cls(*facts, encoded=str(corpus.folder))
 
     def open(self) -> Corpus:
-        """The text as the run saw it, from its encoded copy if that is still there."""
+        """The text as the run saw it, from its encoded copy if that is still whole."""
         for folder in Path(self.encoded), disk.home("corpora") / Path(self.encoded).name:
-            if folder.is_dir():
+            with suppress(InputError):
                 return self.verified(Corpus.open(folder))
         if self.source is None:
-            raise InputError(f"This run's corpus, {self.name}, is gone. Give it again.")
+            raise InputError(f"This run's corpus, {self.name}, is gone or damaged. Give it again.")
         return self.verified(Corpus.load(**self.source))
 
     def reload(self, given: Any = None) -> Corpus:
@@ -79,10 +82,10 @@ class CorpusRecord:
 
 @dataclass(frozen=True)
 class Description:
-    """What a run is. Only its name ever changes."""
+    """What a run is. Only its name and its list of files ever change."""
 
     name: str
-    kind: Kind
+    kind: KindName
     settings: dict[str, Any] = field(default_factory=dict)
     corpus: CorpusRecord | None = None
     tokenizer: dict[str, Any] | None = None
@@ -91,24 +94,24 @@ class Description:
     details: dict[str, Any] = field(default_factory=dict)
     created: float = field(default_factory=time.time)
     library: str = field(default_factory=lambda: importlib.metadata.version("w2vlab"))
-
-
-@dataclass(frozen=True)
-class State:
-    """How far a run is at this moment."""
-
-    status: Status
-    message: str = ""  # What it is doing, or why it failed.
-    progress: float = 0.0
-    words_per_second: float = 0.0
-    seconds_left: float | None = None
-    history: Sequence[Row] = ()
-    categories: Sequence[Row] = ()  # `Score.by_category` for the last row of the history.
-    saved: int | None = None  # Rows of history in the checkpoint, or None if there is none.
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # By its usual name, each other file that we wrote: its name here, and its checksum.
+    files: dict[str, list[Any]] = field(default_factory=dict)
 
     @property
-    def active(self) -> bool:
-        return self.status in ("queued", "running")
+    def planned(self) -> int:
+        """The rows of history that it will have: a sweep's runs, or else its epochs."""
+        return len(self.details.get("trials", ())) or self.settings.get("epochs", 1)
+
+    @property
+    def is_training(self) -> bool:
+        """Whether it learns from a corpus, and so has output weights and a curve."""
+        return self.kind == "training"
+
+    @property
+    def is_from_scratch(self) -> bool:
+        """Whether it is trained from random weights, so that its settings and text decide it."""
+        return self.is_training and not self.details.get("continued")
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,3 +124,27 @@ class Checkpoint:
     categories: Sequence[Row] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     finished: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """A whole run in memory: one that is yet to be stored, or one that was read."""
+
+    description: Description
+    analogies: Analogies | None = None
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+
+    @property
+    def progress(self) -> float:
+        done = len(self.checkpoint.history) / self.description.planned
+        return 1.0 if self.checkpoint.finished else min(done, 1.0)
+
+    @property
+    def trail(self) -> Trail | None:
+        """What became of the words that were pinned before the run."""
+        pins, saved = self.description.details.get("pins"), self.checkpoint
+        if not pins or saved.vectors is None or not saved.history:
+            return None
+        named = (name.partition(".") + (array,) for name, array in saved.arrays.items())
+        arrays = {name: array for prefix, _, name, array in named if prefix == "trail"}
+        return Trail(pins, saved.vectors.words, arrays)

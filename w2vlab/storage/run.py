@@ -2,76 +2,46 @@
 
 import dataclasses
 import json
-import os
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import filelock
 from safetensors import SafetensorError
 
-from w2vlab.disk import PathLike, replacing
+from w2vlab import disk
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies
 from w2vlab.evaluation.trail import Trail
-from w2vlab.storage.checkpoints import read_checkpoint, read_summary
-from w2vlab.storage.records import Checkpoint, CorpusRecord, Description, State
-from w2vlab.text import Corpus, Tokenizer
+from w2vlab.progress import State
+from w2vlab.storage import descriptions, layout
+from w2vlab.storage.checkpoints import read_checkpoint
+from w2vlab.storage.moving import finish_moving_in
+from w2vlab.storage.records import Checkpoint, Contents, Description
+from w2vlab.text import Corpus
 
-FORMAT = 1
-DESCRIPTION, CHECKPOINT, ANALOGIES = "run.json", "checkpoint.safetensors", "analogies.txt"
-STATUS, LOCK, STOP, QUEUED = "status.json", "writer.lock", "stop", "queued"
-OWN_FILES = DESCRIPTION, CHECKPOINT, ANALOGIES, STATUS, LOCK, STOP, QUEUED
 LONGEST_NAME = 200
+UNREADABLE = OSError, ValueError, LookupError, TypeError, AttributeError, SafetensorError
 
+Part = TypeVar("Part")
 _probing = threading.Lock()  # One probe of a folder's lock must not take another for a writer.
-
-
-def is_run(path: PathLike) -> bool:
-    return Path(path, DESCRIPTION).is_file()
-
-
-def write_description(folder: Path, description: Description) -> None:
-    text = json.dumps({"format": FORMAT} | dataclasses.asdict(description), indent=1)
-    with replacing(folder / DESCRIPTION) as scratch:
-        scratch.write_text(text)
 
 
 def write_state(folder: Path, state: State) -> None:
     """Never flushed to the disk, and never fatal: the checkpoint alone is the run's work."""
-    scratch = folder / f".partial-{os.getpid()}-{STATUS}"
-    with suppress(OSError):
+    with suppress(InputError), disk.replacing(folder / layout.STATUS, flushed=False) as scratch:
         scratch.write_text(json.dumps(vars(state)))
-        scratch.replace(folder / STATUS)
 
 
 class Run:
     """A run folder. Opening it checks the format; the weights are read only when asked for."""
 
-    def __init__(self, folder: PathLike) -> None:
+    def __init__(self, folder: disk.PathLike) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self.opened = time.time()
-        if not is_run(self.folder):
-            raise InputError(
-                f"{self.folder} is not a run folder: it has no {DESCRIPTION}. Give a folder that "
-                "`save` or `w2vlab train` wrote."
-            )
-        with self._reading(DESCRIPTION) as path:
-            fields = json.loads(path.read_bytes())
-            version = fields.pop("format")
-            if version <= FORMAT:
-                corpus = fields["corpus"] and CorpusRecord(**fields["corpus"])
-                self.description = Description(**fields | {"corpus": corpus})
-        if version > FORMAT:
-            raise InputError(
-                f"{self.folder.name} has format {version}, from a newer w2vlab. This one reads "
-                f"format {FORMAT}. Upgrade w2vlab to open it."
-            )
+        self.description = self._describe()
 
     @property
     def name(self) -> str:
@@ -79,42 +49,49 @@ class Run:
 
     def state(self) -> State:
         """The truth now: a run whose writer died is "interrupted", with its saved history."""
-        queued, reported = (self.folder / QUEUED).exists(), self._reported()
-        live = reported.get("status") == "running" and self._has_writer()
+        queued, reported = (self.folder / layout.QUEUED).exists(), self.reported()
+        live = reported.status == "running" and self._has_writer()
         if not live:  # The writer may have ended since the first look.
-            reported = self._reported()
+            reported = self.reported()
         saved = self.summary()
         count = len(saved.history) if saved else None
         if live:
-            return dataclasses.replace(State(**reported), saved=count)
-        saved = saved or Checkpoint()
-        outcome = State("queued" if queued else "interrupted")
-        if saved.finished:
-            outcome = State("finished", progress=1.0)
-        elif not queued and reported.get("status") in ("stopped", "failed"):
-            outcome = State(reported["status"], reported["message"])
-        if self.description.kind == "training":
-            share = len(saved.history) / self.description.settings["epochs"]
-            outcome = dataclasses.replace(outcome, progress=share)
+            return dataclasses.replace(reported, saved=count)
+        saved, outcome = saved or Checkpoint(), State("interrupted")
+        if queued:
+            outcome = State("queued")
+        elif saved.finished:
+            outcome = State("finished")
+        elif reported.status in ("stopped", "failed"):
+            outcome = State(reported.status, reported.message)
+        done = Contents(self.description, checkpoint=saved).progress
         return dataclasses.replace(
-            outcome, history=saved.history, categories=saved.categories, saved=count
+            outcome, progress=done, history=saved.history, categories=saved.categories, saved=count
         )
+
+    def reported(self) -> State:
+        """What the last writer said. Only the checkpoint has to survive a crash."""
+        try:
+            return State(**json.loads((self.folder / layout.STATUS).read_bytes()))
+        except UNREADABLE:
+            return State("interrupted")
 
     def summary(self) -> Checkpoint | None:
         """The latest checkpoint without its weights."""
-        if not self._has_checkpoint():
-            return None
-        with self._reading(CHECKPOINT) as path:
-            return read_summary(path)
+        return self._checkpoint(lambda _: False)
 
     def checkpoint(self, with_arrays: bool = True) -> Checkpoint:
         """The latest checkpoint, which is empty before the first epoch ends."""
-        if not self._has_checkpoint():
-            return Checkpoint()
-        with self._reading(CHECKPOINT) as path:
-            tokenizer = self.description.tokenizer
-            spelling = Tokenizer.from_dict(tokenizer) if tokenizer else None
-            return read_checkpoint(path, spelling, with_arrays)
+        wanted = lambda name: with_arrays or name not in ("outputs", "original")  # noqa: E731
+        return self._checkpoint(wanted) or Checkpoint()
+
+    def contents(self, with_arrays: bool = True) -> Contents:
+        """All of one run, even if another takes the folder meanwhile."""
+        while True:
+            about = self.description = self._describe()
+            read = Contents(about, self.analogies, self.checkpoint(with_arrays))
+            if self.description is about:
+                return read
 
     def vectors(self) -> Vectors:
         vectors = self.checkpoint(with_arrays=False).vectors
@@ -124,68 +101,123 @@ class Run:
 
     def trail(self) -> Trail | None:
         """What became of the words that were pinned before the run."""
-        return trail_of(self.description, self.checkpoint(with_arrays=False))
+        return self.contents(with_arrays=False).trail
 
-    @cached_property
+    @property
     def analogies(self) -> Analogies | None:
-        if self.description.analogies is None:
-            return None
-        with self._reading(ANALOGIES) as path:
-            return Analogies.from_text(path.read_text("utf-8"), name=self.description.analogies)
+        def read() -> Analogies | None:
+            if self.description.analogies is None:
+                return None
+            name, written = self.description.files[layout.ANALOGIES]
+            content = (self.folder / name).read_bytes()
+            if written not in (None, descriptions.checksum(content)):
+                raise ValueError("it is not as it was saved")
+            return Analogies.from_text(content.decode(), name=self.description.analogies)
+
+        return self._read(layout.ANALOGIES, read)
 
     def corpus(self) -> Corpus:
         if self.description.corpus is None:
             raise InputError(f"{self.name} was not trained here, so it has no corpus.")
         return self.description.corpus.open()
 
+    def path_of(self, usual_name: str) -> Path:
+        """Where one of its files is. The name differs if the user had a file of the usual one."""
+        return self.folder / self.description.files.get(usual_name, [usual_name])[0]
+
+    def attach(self, usual_name: str, text: str) -> Path:
+        """Write one of its files, such as a table of results."""
+        with layout.editing(self.folder):
+            self.require_same()
+            path = descriptions.attach(self.folder, usual_name, text.encode(errors="replace"))
+            self.require_same()
+        return path
+
     def rename(self, name: str) -> None:
         name = " ".join(name.split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise InputError(f"A run's name needs between 1 and {LONGEST_NAME} characters.")
-        self.description = dataclasses.replace(self.description, name=name)
-        write_description(self.folder, self.description)
+        with layout.editing(self.folder):
+            self.require_same()
+            renamed = dataclasses.replace(self.description, name=name)
+            descriptions.write_description(self.folder, renamed)
+            self.description = renamed
+
+    def require_same(self, run_id: str | None = None) -> None:
+        """Catch up with the folder, under its `editing` lock, unless it now holds another run."""
+        finish_moving_in(self.folder)
+        now = self._describe()
+        if now.id != (run_id or self.description.id):
+            raise InputError(f"{self.folder} now holds another run. Open it again.")
+        self.description = now
 
     def stop(self) -> None:
         """Take the run out of the queue, or ask whichever process is training it to stop."""
-        (self.folder / STOP).touch()
+        with disk.writing(self.folder):
+            for folder in filter(layout.is_run, (self.folder, self.folder / layout.REPLACEMENT)):
+                (folder / layout.STOP).touch()
         with suppress(FileNotFoundError):
-            (self.folder / QUEUED).unlink()
+            (self.folder / layout.QUEUED).unlink()
             write_state(self.folder, State("stopped"))
+
+    def withdraw_stop(self) -> None:
+        """A request to stop stands until someone asks for the run to go on."""
+        with suppress(OSError):
+            (self.folder / layout.STOP).unlink()
 
     def disk_bytes(self) -> int:
         size = 0
         for path in self.folder.rglob("*"):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 size += path.stat().st_size
         return size
 
-    def _reported(self) -> dict[str, Any]:
-        """What the last writer said. Only the checkpoint has to survive a crash."""
+    def _describe(self) -> Description:
         try:
-            return dict(json.loads((self.folder / STATUS).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return {}
+            if (self.folder / layout.INCOMING).exists():
+                with layout.editing(self.folder):
+                    finish_moving_in(self.folder)
+            if layout.is_run(self.folder):
+                return descriptions.read_description(self.folder)
+        except descriptions.NewerFormatError:
+            raise
+        except UNREADABLE as error:
+            raise self._damaged(layout.DESCRIPTION, error) from error
+        raise InputError(
+            f"{self.folder} is not a run folder: it has no {layout.DESCRIPTION}. Give a folder "
+            "that `save` or `w2vlab train` wrote."
+        )
 
-    def _has_checkpoint(self) -> bool:
-        """Or ought to have one, so that a missing file is reported."""
-        return (self.folder / CHECKPOINT).exists() or self._reported().get("status") == "finished"
+    def _checkpoint(self, wanted: Callable[[str], bool]) -> Checkpoint | None:
+        def read() -> Checkpoint | None:
+            path, about = self.folder / layout.CHECKPOINT, self.description
+            due = about.details.get("continued") or self.reported().status == "finished"
+            return read_checkpoint(path, about, wanted) if due or path.exists() else None
+
+        return self._read(layout.CHECKPOINT, read)
+
+    def _read(self, name: str, read: Callable[[], Part]) -> Part:
+        """A file that does not fit the description is damaged, unless the run was replaced."""
+        while True:
+            try:
+                return read()
+            except UNREADABLE as error:
+                before, self.description = self.description, self._describe()
+                if self.description.id == before.id:
+                    raise self._damaged(name, error) from error
+
+    def _damaged(self, name: str, error: Exception) -> InputError:
+        return InputError(
+            f"{self.folder.name} is damaged: {name} cannot be read ({error}). Restore it from a "
+            "backup, or delete the run."
+        )
 
     def _has_writer(self) -> bool:
         try:
-            with _probing, filelock.FileLock(self.folder / LOCK, blocking=False):
+            with _probing, layout.writer_lock(self.folder).acquire(blocking=False):
                 return False
         except OSError as error:  # Nobody writes to a folder that is read-only.
             return isinstance(error, filelock.Timeout)
-
-    @contextmanager
-    def _reading(self, name: str) -> Iterator[Path]:
-        try:
-            yield self.folder / name
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:
-            raise InputError(
-                f"{self.folder.name} is damaged: {name} cannot be read ({error}). Restore it from "
-                "a backup, or delete the run."
-            ) from error
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and other.folder == self.folder
@@ -198,15 +230,3 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.name!r} in {self.folder}>"
-
-
-def trail_of(description: Description, checkpoint: Checkpoint) -> Trail | None:
-    pins = description.details.get("pins")
-    if not pins or checkpoint.vectors is None or not checkpoint.history:
-        return None
-    arrays = {
-        name.removeprefix("trail."): array
-        for name, array in checkpoint.arrays.items()
-        if name.startswith("trail.")
-    }
-    return Trail(pins, checkpoint.vectors.words, arrays)

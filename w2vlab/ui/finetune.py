@@ -89,8 +89,10 @@ class FinetuneView(View):
             elif source == _OWN:
                 questions = parent.analogies
             else:
-                questions = library.analogies(source, job.report)
-            return tunings.queue_both_splits(parent, questions, **settings)
+                questions = library.analogies(source, job)
+            both, warning = tunings.begin_both_splits(parent, questions, **settings)
+            queue.submit(*both)
+            return warning
 
         def launched(warning: str) -> None:
             self.session.select(parent)
@@ -155,7 +157,7 @@ class FinetuneView(View):
         self._start.disabled = bool(launch or active) or self._run.value is None
         self._stop.visible = bool(active)
         if launch:
-            self._status.show(f"{launch.message or 'Preparing'}…", launch.progress)
+            self._status.show(f"{launch.state.message or 'Preparing'}…", launch.state.progress)
         elif active:
             lines = (x.message or "Fine-tuning" for x in active if x.status == "running")
             progress = sum(state.progress for state in states.values()) / len(states)

@@ -5,8 +5,9 @@ from typing import Any
 
 import panel_material_ui as pmui
 
+from w2vlab.runs.kinds import kind_of
 from w2vlab.runs.labels import menu_labels
-from w2vlab.storage import Run, State
+from w2vlab.storage import Run
 from w2vlab.ui.session import Session
 
 WITH_VECTORS = "training", "finetune", "imported"
@@ -63,7 +64,11 @@ class RunMenu(Menu):
 
     def offered(self, session: Session) -> list[Run]:
         """The runs to choose from, newest first."""
-        return [run for run in session.runs(*self._kinds) if _has_vectors(run, session.states[run])]
+        return [
+            run
+            for run in session.runs(*self._kinds)
+            if kind_of(run.description).has_vectors(session.states[run])
+        ]
 
     def follow(self, session: Session, chosen: Run | None) -> None:
         """Keep up with the workspace. It costs little unless that or `chosen` has changed."""
@@ -72,9 +77,3 @@ class RunMenu(Menu):
             blank = {self._none or "Choose…": None} if self._none or chosen not in runs else {}
             self.show(blank | menu_labels(runs), chosen)
             self._marks = *marks[:-1], self.value
-
-
-def _has_vectors(run: Run, state: State) -> bool:
-    if run.description.kind == "finetune":  # Until it ends, it holds its parent's vectors.
-        return state.status == "finished"
-    return state.saved is not None or state.active

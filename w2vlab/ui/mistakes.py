@@ -58,7 +58,7 @@ class Mistakes(View):
         def score(job: Job) -> tuple[Score, pd.DataFrame]:
             def read() -> Analogies:
                 is_own = isinstance(source, Analogies)
-                return source if is_own else library.analogies(source, job.report)
+                return source if is_own else library.analogies(source, job)
 
             return shared.score(vectors, source, read)
 

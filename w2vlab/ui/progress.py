@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE, GREY, TITLES, color
+from w2vlab.progress import Row, State
 from w2vlab.runs import queue
-from w2vlab.storage import Row, Run, State
+from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.text import Text, percent
 from w2vlab.ui.view import Plot, column, row

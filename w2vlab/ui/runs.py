@@ -9,9 +9,10 @@ import pandas as pd
 import panel_material_ui as pmui
 from markupsafe import Markup
 
+from w2vlab.fitting import SCORES
 from w2vlab.runs import queue, workspace
+from w2vlab.runs.kinds import kind_of
 from w2vlab.runs.labels import SYMBOLS
-from w2vlab.runs.script import as_python
 from w2vlab.storage import Run
 from w2vlab.ui import text
 from w2vlab.ui.controls import button
@@ -23,7 +24,7 @@ from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.uploads import upload_button
 from w2vlab.ui.view import View, column, row
 
-_SCORES = ["loss", *workspace.SCORES]
+_SCORES = ["loss", *SCORES]
 _FORMATS = dict.fromkeys(_SCORES, "0.0%") | {"loss": "0.000", "disk": "0.0 b", "epoch": "0"}
 _WIDTHS = dict.fromkeys(_SCORES[1:], 80) | {
     "loss": 54,
@@ -152,7 +153,7 @@ class RunsView(View):
             "Probe": 0 < len(self._selected(*WITH_VECTORS)) <= 2,
             "Copy settings": one and trained,
             "Copy as Python": one and self._selected("training", "finetune"),
-            "Resume": any(state.status in queue.RESUMABLE for state in states),
+            "Resume": any(not x.active and x.status != "finished" for x in states),
             "Stop": any(state.active for state in states),
             "Delete": folders,
         }
@@ -187,12 +188,12 @@ class RunsView(View):
         self._notice.say(f"The sidebar now has the settings of {run.name}.", "success")
 
     def _copy_script(self) -> None:
-        script = _SCRIPT.format(as_python(*self._selected()))
+        [run] = self._selected()
+        script = _SCRIPT.format(kind_of(run.description).script(run))
         self._script.show(text.hint("This repeats the run exactly. Click it to copy it.") + script)
 
     def _resume(self) -> None:
-        for run in self._selected():
-            queue.submit(run)
+        queue.submit(*self._selected())
 
     def _stop(self) -> None:
         queue.stop(self._selected())

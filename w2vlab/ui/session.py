@@ -12,14 +12,15 @@ from panel.io.state import set_curdoc
 from w2vlab.datasets import is_available
 from w2vlab.evaluation import Analogies
 from w2vlab.model import Word2Vec
+from w2vlab.progress import State, StoppedError
 from w2vlab.runs import queue
 from w2vlab.runs.labels import run_id
 from w2vlab.runs.library import Library
-from w2vlab.storage import Run, State
+from w2vlab.storage import Run
 from w2vlab.text import Corpus
 from w2vlab.training import PRESETS, Settings
 from w2vlab.training.presets import settings_for_size
-from w2vlab.ui.jobs import CancelledError, Job
+from w2vlab.ui.jobs import Job
 
 MOST_OVERLAID = 8
 _POLL_MILLISECONDS, _HURRIED_MILLISECONDS, _HURRIED_POLLS = 400, 100, 15
@@ -79,8 +80,8 @@ class Session(param.Parameterized):
         library, options = self.library, dict(self.text_options)
         corpus, analogies = self.corpus_source, self.analogy_source
         return lambda job: (
-            library.corpus(corpus, options, job.report),
-            library.analogies(analogies, job.report) if analogies else None,
+            library.corpus(corpus, options, job),
+            library.analogies(analogies, job) if analogies else None,
         )
 
     def copy_settings(self, run: Run) -> None:
@@ -165,7 +166,7 @@ class Session(param.Parameterized):
                 job, done, failed = entry
                 if job.error is None:
                     done(job.result)
-                elif not isinstance(job.error, CancelledError):
+                elif not isinstance(job.error, StoppedError):
                     failed(job.error)
             self._read_runs(fresh)
             for refresh in self._refreshers:

@@ -16,7 +16,7 @@ from w2vlab.evaluation import Analogies, Score, Tuning, evaluate
 from w2vlab.experiments import stability
 from w2vlab.runs.tunings import load_tuning
 from w2vlab.storage import Checkpoint, Run
-from w2vlab.storage.run import CHECKPOINT
+from w2vlab.storage.layout import CHECKPOINT
 
 if TYPE_CHECKING:
     import pandas as pd

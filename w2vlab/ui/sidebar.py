@@ -95,7 +95,7 @@ class Sidebar(View):
         session.corpus, self._text8.visible = None, source == "demo"
         self._notice.say()
         if self._reading:
-            self._reading.cancel()
+            self._reading.stop()
 
         def done(corpus: Corpus) -> None:
             if self._reading is job:
@@ -112,7 +112,7 @@ class Sidebar(View):
                 self._notice.fail(error)
 
         job = self._reading = session.in_background(
-            lambda job: library.corpus(source, options, job.report), done, failed
+            lambda job: library.corpus(source, options, job), done, failed
         )
 
     def _describe_corpus(self) -> str:
@@ -122,7 +122,11 @@ class Sidebar(View):
             return f"{origin}{corpus.n_tokens:,} words"
         if job and job.error:
             return "This corpus could not be read."
-        return f"{job.message}… {job.progress:.0%}" if job and job.message else "Reading…"
+        return (
+            f"{job.state.message}… {job.state.progress:.0%}"
+            if job and job.state.message
+            else "Reading…"
+        )
 
     def _show_settings(self) -> None:
         session, settings = self.session, self.session.settings()

@@ -9,16 +9,17 @@ from markupsafe import Markup
 
 from w2vlab.errors import InputError
 from w2vlab.experiments.study import Study
+from w2vlab.fitting import SCORES
 from w2vlab.plots.style import color
 from w2vlab.plots.sweeps import lines_of, sweep_plot
+from w2vlab.progress import State
 from w2vlab.reports.study import PAGE
 from w2vlab.runs import queue
 from w2vlab.runs.labels import title
-from w2vlab.runs.sweep import Plan, create_sweep, plan_sweep, sweep_table
-from w2vlab.runs.sweep.grids import expand, parse_grid
+from w2vlab.runs.sweep import Plan, plan_sweep, sweep_table
+from w2vlab.runs.sweep.grids import parse_grid
 from w2vlab.runs.sweep.tables import MEASURES, varied_settings
-from w2vlab.runs.workspace import SCORES
-from w2vlab.storage import Run, State
+from w2vlab.storage import Run
 from w2vlab.training import SETTING_NAMES, Settings
 from w2vlab.training.workload import duration
 from w2vlab.ui import text
@@ -33,7 +34,6 @@ from w2vlab.ui.tables import Table
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, View, column, row
 
-MOST_RUNS = 200  # A sweep holds the queue for everyone.
 _MOST_LINES = 16
 _LABELS = {
     Settings.param[name].label: name for name in SETTING_NAMES if name not in ("seed", "workers")
@@ -143,9 +143,7 @@ class SweepsView(View):
         plan = self._planner()
 
         def launch(job: Job) -> Run:
-            planned = plan(job)
-            queue.require_room()
-            return queue.submit(create_sweep(planned))
+            return queue.submit(plan(job).as_run(), limits=self.session.library.limits)[0]
 
         def launched(run: Run) -> None:
             self._run = run
@@ -180,7 +178,7 @@ class SweepsView(View):
         self._sweeps.show(dict(zip(titles, sweeps, strict=True)), self._run)
         run, state = self._run, session.states[self._run]
         self._stop.disabled = not state.active
-        self._resume.visible = state.status in queue.RESUMABLE
+        self._resume.visible = not state.active and state.status != "finished"
         self._failure.say(state.message if state.status == "failed" else "", "error")
         self._status.show(_describe(run, state), state.progress if state.active else None)
         if self.changed("sweep", run):
@@ -200,18 +198,11 @@ class SweepsView(View):
     def _planner(self) -> Callable[[Job], Plan]:
         """A function, for a job, that plans the sweep as the form and the sidebar are now."""
         session, (typed, seeds, keep) = self.session, self._form()
-        model, read, library = session.model(), session.inputs(), session.library
+        model, read = session.model(), session.inputs()
 
         def plan(job: Job) -> Plan:
             grid = parse_grid(typed)
-            if (count := len(expand(grid, seeds, model.seed)[1])) > MOST_RUNS:
-                raise InputError(
-                    f"That makes {count:,} runs, and the dashboard takes at most {MOST_RUNS}. Use "
-                    "fewer values or seeds, or `w2vlab sweep`."
-                )
             corpus, analogies = read(job)
-            words = corpus.vocabulary_size(min(grid.get("min_count", [model.min_count])))
-            library.require_small_enough(words, max(grid.get("vector_size", [model.vector_size])))
             return plan_sweep(corpus, model, grid, seeds, analogies=analogies, keep_weights=keep)
 
         return plan

@@ -5,10 +5,13 @@ from typing import Any
 
 from markupsafe import Markup
 
+from w2vlab import fitting
 from w2vlab.model import Word2Vec
+from w2vlab.progress import State
 from w2vlab.runs import queue
 from w2vlab.runs.labels import legend_labels, title
-from w2vlab.storage import Run, State
+from w2vlab.storage import Run
+from w2vlab.training import Settings
 from w2vlab.ui import text
 from w2vlab.ui.controls import button, link
 from w2vlab.ui.jobs import Job
@@ -59,17 +62,14 @@ class TrainView(View):
         if session.launch:
             return
         model, read, follow = session.model(), session.inputs(), session.follow
-        require_small_enough = session.library.require_small_enough
 
         def launch(job: Job) -> Run:
             model.check()
             corpus, analogies = read(job)
-            require_small_enough(corpus.vocabulary_size(model.min_count), model.vector_size)
-            job.report("Preparing the run")
-            queue.require_room()
-            model.prepare(corpus, analogies, save=True, follow=follow)
-            assert model.run is not None
-            return queue.submit(model.run)
+            job.stage("Preparing the run")
+            settings = Settings(**model.settings_for(corpus))
+            new = fitting.begin(corpus, settings, analogies, follow=follow)
+            return queue.submit(new, limits=session.library.limits)[0]
 
         self._notice.say()
         session.launch = session.in_background(launch, self._follow, self._notice.fail)
@@ -83,11 +83,13 @@ class TrainView(View):
         launch, state = session.launch, session.states.get(run) if run else None
         self._train.disabled = launch is not None
         self._stop.disabled = not (launch or (state and state.active))
-        self._resume.visible = bool(state and state.status in queue.RESUMABLE)
+        self._resume.visible = bool(state and not state.active and state.status != "finished")
         self._clear.visible = len(session.overlaid) > 1
         self._failure.say(state.message if state and state.status == "failed" else "", "error")
         if launch:
-            self._status.show(f"{launch.message or 'Preparing the run'}…", launch.progress)
+            self._status.show(
+                f"{launch.state.message or 'Preparing the run'}…", launch.state.progress
+            )
         elif run and state:
             line = describe(state, run.description.settings["epochs"], run)
             self._status.show(
@@ -117,7 +119,7 @@ class TrainView(View):
 
     def _stop_run(self) -> None:
         if self.session.launch:
-            self.session.launch.cancel()
+            self.session.launch.stop()
         elif run := self._focus():
             self.act(lambda: queue.stop([run]), self._notice)
 

@@ -54,9 +54,7 @@ def upload_button(
         if content is not None:
             widget.clear()  # Or the page would hold the bytes for as long as it is open.
             notice.say(f"Reading {name}…")
-            session.in_background(
-                lambda job: store(kind, name, content, job.report), finish, notice.fail
-            )
+            session.in_background(lambda job: store(kind, name, content, job), finish, notice.fail)
 
     widget.param.watch(receive, "value")
     return widget

@@ -97,8 +97,7 @@ class Washout(View):
             return
 
         def launch(_: Job) -> Run:
-            queue.require_room()
-            return queue.submit(washout.create_washout(tuned, **choices))
+            return queue.submit(washout.washout_of(tuned, **choices))[0]
 
         self.launch(launch, self._notice)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
+from w2vlab.experiments.washout import stages
 from w2vlab.runs.sweep.grids import seed_list
 from w2vlab.runs.sweep.planning import Plan
 from w2vlab.runs.sweep.trials import Trial
@@ -141,12 +142,7 @@ def _trials(scale: Scale, settings: dict[str, Any]) -> list[Trial]:
             {"epochs": scale.schedule_epochs, "alpha": scale.schedule_alpha, "schedule": schedule},
             score_every=max(scale.schedule_epochs // _POINTS_ON_A_CURVE, 1),
         )
-    washout = {
-        "alpha": scale.washout_alpha,
-        "schedule": "constant",
-        "locked_epochs": scale.locked_epochs,
-        "epochs": scale.locked_epochs + scale.free_epochs,
-    }
+    washout = stages(scale.locked_epochs, scale.free_epochs, scale.washout_alpha)
     need({"epochs": scale.tuned_epochs}, washout=washout)
     return list(trials.values())
 

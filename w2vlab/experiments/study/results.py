@@ -10,10 +10,11 @@ from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.experiments.study import claims
 from w2vlab.experiments.study.design import SCALES, VARIED, Scale
+from w2vlab.fitting import SCORES
+from w2vlab.progress import Row
 from w2vlab.runs.labels import SYMBOLS
 from w2vlab.runs.sweep.tables import sweep_rows
-from w2vlab.runs.workspace import SCORES
-from w2vlab.storage import Row, Run
+from w2vlab.storage import Run
 from w2vlab.training.presets import preset_settings
 
 FIGURE_OF = {"negative": "4a", "vector_size": "4b", "window": "5"}
@@ -33,7 +34,7 @@ class Study:
         self.scale = Scale(**description.details["study"])
         self.settings: dict[str, Any] = description.settings
         self.vocabulary: int = description.details["vocabulary"]
-        self.planned = len(description.details["trials"])
+        self.planned = description.planned
         rows = sweep_rows(self.run)
         self.finished = [row for row in rows if not row["error"]]
         self.failed = [row for row in rows if row["error"]]

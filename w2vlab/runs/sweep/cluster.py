@@ -9,9 +9,9 @@ from typing import Any
 from distributed import Client, WorkerPlugin, get_worker
 
 from w2vlab.errors import InputError
-from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, receive_corpus, run_job
-from w2vlab.storage import StoppedError
-from w2vlab.text import Corpus
+from w2vlab.progress import Progress
+from w2vlab.runs.sweep.trials import Outcome, Task, run_task
+from w2vlab.text import Corpus, store
 
 _CONNECT_SECONDS = 10
 
@@ -21,17 +21,17 @@ class CorpusDelivery(WorkerPlugin):
 
     def __init__(self, corpus: Corpus) -> None:
         self.name = f"w2vlab-corpus-{corpus.folder.name}"
-        self._folder_name, self._files = corpus.folder.name, corpus_files(corpus)
+        self._folder_name, self._files = corpus.folder.name, store.pack(corpus.folder)
 
     def setup(self, worker: Any) -> None:
         """Keep the corpus on this worker's disk, and free the copy in its memory."""
-        receive_corpus(self._folder_name, self._files)
+        store.unpack(self._folder_name, self._files)
         self._files = {}
 
 
 @contextmanager
-def on_cluster(cluster: Any, corpus: Corpus) -> Iterator[Callable[[Job], Future[Outcome]]]:
-    """A way to submit jobs, given a scheduler's address, a Client or a Client's executor."""
+def on_cluster(cluster: Any, corpus: Corpus) -> Iterator[Callable[[Task], Future[Outcome]]]:
+    """A way to submit tasks, given a scheduler's address, a Client or a Client's executor."""
     with ExitStack() as stack:
         if isinstance(cluster, str):
             client = stack.enter_context(_connect(cluster))
@@ -41,7 +41,7 @@ def on_cluster(cluster: Any, corpus: Corpus) -> Iterator[Callable[[Job], Future[
         client.register_plugin(delivery)
         try:
             # The bare name, so that no worker mistakes a path of its own for ours.
-            yield lambda job: executor.submit(_run, replace(job, corpus=corpus.folder.name))
+            yield lambda task: executor.submit(_run, replace(task, corpus=corpus.folder.name))
         finally:
             if client.status == "running":
                 with suppress(OSError, ValueError):  # Gone: the scheduler, or the plugin.
@@ -59,13 +59,9 @@ def _connect(address: str) -> Client:
         ) from error
 
 
-def _run(job: Job) -> Outcome:
+def _run(task: Task) -> Outcome:
     """Dask cannot interrupt a task, so the task looks whether anyone still wants it."""
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-
-    def check() -> None:
-        if task.state == "cancelled":
-            raise StoppedError
-
-    return run_job(job, check)
+    worker, progress = get_worker(), Progress()
+    scheduled = worker.state.tasks[worker.get_current_task()]
+    with progress.heard_by(lambda _: scheduled.state == "cancelled" and progress.stop()):
+        return run_task(task, progress)

@@ -11,21 +11,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from w2vlab import datasets, disk
-from w2vlab.compiled import usable_cores
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
+from w2vlab.machine import free_memory, usable_cores
 from w2vlab.model import Word2Vec
+from w2vlab.progress import Row
 from w2vlab.runs.sweep.grids import Grid, expand
 from w2vlab.runs.sweep.trials import Trial, figures_of
-from w2vlab.runs.workspace import is_from_scratch, list_runs
-from w2vlab.storage import CorpusRecord, Description, Row, Run, create_run, is_run
+from w2vlab.runs.workspace import list_runs, run_folders
+from w2vlab.storage import Contents, CorpusRecord, Description, Run
+from w2vlab.storage.layout import REPLACEMENT
 from w2vlab.text import Corpus
 from w2vlab.text.store import digest_of
 from w2vlab.training import SETTING_NAMES, Settings, Workload, check_workload, estimate_workload
 from w2vlab.training.workload import duration
+from w2vlab.wording import counted
 
 AUTOMATIC = "auto"
 _PROCESS_BYTES = 300_000_000  # A worker, before it holds any weights.
@@ -47,14 +48,14 @@ class Cost:
 
     def describe(self, locally: bool = True) -> str:
         """The cost as a sentence: on this machine's cores, or else on a single core."""
-        runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
+        runs = counted(self.runs, "run")
         if self.reused == self.runs:
             return f"{runs}, all finished before."
         reused = f", of which {self.reused:,} finished before" if self.reused else ""
         cores = self.processes * self.threads if locally else 1
         return (
             f"{runs}{reused}: about {duration(self.seconds if locally else self.core_seconds)} "
-            f"of training on {cores} core{'s' * (cores != 1)}."
+            f"of training on {counted(cores, 'core')}."
         )
 
 
@@ -104,35 +105,41 @@ class Plan:
             each.append(loads[name])
         return each
 
-    def finished(self) -> dict[int, Row]:
-        """The figures of the trials that an earlier sweep, or a run in the workspace, has done."""
-        found, results, trained = {}, disk.home("results"), self._trained_alike()
-        for index, (trial, key) in enumerate(zip(self.trials, self.keys, strict=True)):
-            with suppress(OSError, ValueError):  # Missing or damaged: the run is simply repeated.
-                figures = dict(json.loads((results / f"{key}.json").read_bytes()))
-                folder = figures.pop("folder", None)
-                if not self.keep_weights:
-                    found[index] = figures
-                elif folder and is_run(folder):
-                    found[index] = figures | {"folder": folder}
+    def finished(self, own_rows: Iterable[Row] = ()) -> dict[int, Row]:
+        """The figures of the trials that are done, by this sweep, another, or a run like them."""
+        found = {row["trial"]: row for row in own_rows if "error" not in row}
+        for index, key in enumerate(self.keys):
+            with suppress(OSError, ValueError, TypeError):  # Missing or damaged, so done again.
+                figures, checksum = json.loads((disk.home("results") / f"{key}.json").read_bytes())
+                if checksum == digest_of(figures):
+                    found.setdefault(index, figures)
+        kept = [Path(row["folder"]) for row in found.values() if "folder" in row]
+        trained = self._trained_alike([*kept, *run_folders()])
+        for index, trial in enumerate(self.trials):
+            if self.keep_weights:  # Only a folder that still holds the very run will do.
+                found.pop(index, None)
             if index not in found and trial == Trial(trial.changes):
-                for run in trained.get(digest_of(_decisive(self.settings_of(trial))), ()):
-                    if figures := self._figures_in(run):
-                        found[index] = figures
-        return found
+                alike = trained.get(digest_of(_decisive(self.settings_of(trial))), ())
+                if figures := next(filter(None, map(self._figures_in, alike)), None):
+                    found[index] = figures
+        dropped = () if self.keep_weights else ("folder",)
+        return {
+            index: {name: x for name, x in row.items() if name not in dropped} | {"trial": index}
+            for index, row in found.items()
+        }
 
     def remember(self, index: int, figures: Row) -> None:
         """Keep a trial's figures in the workspace, for any later sweep to reuse."""
         with disk.replacing(disk.home("results") / f"{self.keys[index]}.json") as scratch:
-            scratch.write_text(json.dumps(figures))
+            scratch.write_text(json.dumps([figures, digest_of(figures)]))
 
     def cost(self, finished: Iterable[int] | None = None) -> Cost:
         """Processes scale better than threads, so threads only fill the cores that are over."""
         done = set(self.finished() if finished is None else finished)
         loads = [load for index, load in enumerate(self.workloads) if index not in done]
-        cores, free = min(self.settings["workers"], usable_cores()), psutil.virtual_memory()
-        sizes = [load.memory_bytes for load in loads if load.memory_bytes < free.available]
-        fit = free.available // (max(sizes, default=0) + _PROCESS_BYTES)
+        cores, free = min(self.settings["workers"], usable_cores()), free_memory()
+        sizes = [load.memory_bytes for load in loads if load.memory_bytes < free]
+        fit = free // (max(sizes, default=0) + _PROCESS_BYTES)
         processes = max(min(cores, len(loads), fit), 1)
         threads = cores // processes
         total = sum(load.seconds for load in loads)
@@ -151,12 +158,38 @@ class Plan:
                 errors.append(error)
         raise errors[0]
 
-    def _trained_alike(self) -> dict[str, list[Run]]:
+    def as_run(
+        self, name: str | None = None, folder: disk.PathLike | None = None
+    ) -> Contents | Run:
+        """The stored run that is this very sweep, in `folder` or the workspace, or a new one."""
+        details = self.details | {
+            "trials": [asdict(trial) for trial in self.trials],
+            "keep_weights": self.keep_weights,
+            "identity": digest_of([self.keys, self.keep_weights, list(self.details.items())]),
+        }
+        for run in list_runs(None if folder is None else [Path(folder), Path(folder, REPLACEMENT)]):
+            if run.description.details.get("identity") == details["identity"]:
+                if name:
+                    run.rename(name)
+                return run
+        varied = ", ".join(self.details.get("grid", ())) or "seeds"
+        description = Description(
+            name=name or f"{self.corpus.name}: sweep of {varied}",
+            kind="sweep",
+            settings=self.settings,
+            corpus=CorpusRecord.of(self.corpus),
+            tokenizer=self.corpus.tokenizer.to_dict(),
+            analogies=self.analogies.name if self.analogies else None,
+            details=details,
+        )
+        return Contents(description, self.analogies)
+
+    def _trained_alike(self, folders: Iterable[Path]) -> dict[str, list[Run]]:
         alike: dict[str, list[Run]] = {}
-        for run in list_runs():
+        for run in list_runs(dict.fromkeys(folders)):
             about = run.description
             same = about.corpus and about.corpus.fingerprint == self.corpus.fingerprint
-            if is_from_scratch(about) and same and about.library == version("w2vlab"):
+            if about.is_from_scratch and same and about.library == version("w2vlab"):
                 alike.setdefault(digest_of(_decisive(about.settings)), []).append(run)
         return alike
 
@@ -165,8 +198,7 @@ class Plan:
             saved = run.summary()
             texts = [each and each.to_text() for each in (run.analogies, self.analogies)]
             if saved and saved.finished and texts[0] == texts[1]:
-                kept = {"folder": str(run.folder)} if self.keep_weights else {}
-                return figures_of(saved) | kept
+                return figures_of(saved) | {"folder": str(run.folder)}
         return {}
 
 
@@ -197,36 +229,6 @@ def usual_analogies(corpus: Corpus) -> str:
     listed = corpus.source and corpus.source["source"] in datasets.CATALOGUE
     at_hand = listed or datasets.is_available("google")
     return "google" if at_hand and not corpus.generated else "demo"
-
-
-def create_sweep(
-    plan: Plan,
-    folder: disk.PathLike | None = None,
-    name: str | None = None,
-    overwrite: bool = False,
-) -> Run:
-    """The folder for a plan: the one that holds this very sweep already, or else a new one."""
-    details = plan.details | {
-        "trials": [asdict(trial) for trial in plan.trials],
-        "keep_weights": plan.keep_weights,
-        "identity": digest_of([plan.keys, plan.keep_weights, list(plan.details.items())]),
-    }
-    for run in list_runs(None if folder is None else [Path(folder)]):
-        if run.description.details.get("identity") == details["identity"]:
-            if name:
-                run.rename(name)
-            return run
-    varied = ", ".join(plan.details.get("grid", ())) or "seeds"
-    description = Description(
-        name=name or f"{plan.corpus.name}: sweep of {varied}",
-        kind="sweep",
-        settings=plan.settings,
-        corpus=CorpusRecord.of(plan.corpus),
-        tokenizer=plan.corpus.tokenizer.to_dict(),
-        analogies=plan.analogies.name if plan.analogies else None,
-        details=details,
-    )
-    return create_run(folder, description, plan.analogies, overwrite=overwrite)
 
 
 def _decisive(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,31 +7,34 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
 from w2vlab import disk
 from w2vlab.errors import InputError
 from w2vlab.evaluation import AnalogySource
 from w2vlab.model import Word2Vec
+from w2vlab.progress import Progress, ProgressChoice, Row, State
+from w2vlab.runs.kinds import Kind, Limits, carry_on
 from w2vlab.runs.sweep.grids import Grid
-from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, create_sweep, plan_sweep
-from w2vlab.runs.sweep.processes import Processes
-from w2vlab.runs.sweep.tables import TABLE, sweep_table, write_csv
-from w2vlab.runs.sweep.trials import Job, Outcome, corpus_files, packed, run_job
-from w2vlab.storage import Checkpoint, Run, RunWriter, StoppedError, create_run
+from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, plan_sweep
+from w2vlab.runs.sweep.tables import TABLE, sweep_table
+from w2vlab.runs.sweep.trials import Afterwards, Outcome, Task, packed, run_task
+from w2vlab.runs.workspace import is_listed
+from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run
+from w2vlab.storage.creating import new_folder
+from w2vlab.storage.layout import final_folder
+from w2vlab.text import store
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Submit = Callable[[Job], futures.Future[Outcome]]
+Submit = Callable[[Task], futures.Future[Outcome]]
 _POLL_SECONDS = 0.25
-_BAR = "{percentage:3.0f}%|{bar:20}| {desc} [{elapsed}<{remaining}]"
 
 
 def sweep(
@@ -46,7 +49,7 @@ def sweep(
     save: disk.PathLike | None = None,
     overwrite: bool = False,
     name: str | None = None,
-    progress: bool = True,
+    progress: ProgressChoice = True,
 ) -> pd.DataFrame:
     """Train each combination of the grid's values with each seed. Returns a row for each run.
 
@@ -71,7 +74,7 @@ def work_through(
     folder: disk.PathLike | None,
     name: str | None,
     overwrite: bool,
-    progress: bool,
+    progress: ProgressChoice,
 ) -> Run:
     """Create or find a plan's folder, and do the runs that it lacks. See `sweep`."""
     if not (executor is None or isinstance(executor, str) or hasattr(executor, "submit")):
@@ -81,133 +84,145 @@ def work_through(
         )
     if folder is not None and Path(folder).suffix.lower() in (".csv", ".html"):
         raise InputError(f"{folder} names a file. Give a folder, and the results go inside it.")
-    run = create_sweep(plan, folder, name, overwrite)
-    _Sweeper(run, plan).work(executor, progress)
-    return run
+    run = plan.as_run(name, folder)
+    run = run if isinstance(run, Run) else create_run(run, folder, overwrite)
+    if progress is True:
+        cost = plan.cost(plan.finished(run.state().history))
+        scored = f" Scored on {plan.analogies.name}." if plan.analogies else ""
+        print(cost.describe(locally=executor is None) + scored, file=sys.stderr)
+    return carry_on(run, progress, plan=plan, executor=executor)
 
 
-def carry_on(run: Run, progress: bool = False) -> None:
-    """Do the runs that a sweep's folder still lacks, on local processes."""
-    _Sweeper(run, Plan.of(run)).work(None, progress)
+class Sweep(Kind):
+    title = "sweep"
+    afterwards: Afterwards | None = None
 
-
-class _Sweeper:
-    def __init__(self, run: Run, plan: Plan) -> None:
-        self._run, self._plan = run, plan
-        # The folder's own rows count too: it may have come from another machine.
-        saved = run.summary() or Checkpoint()
-        kept = {row["trial"]: row for row in saved.history if "error" not in row}
-        self._rows = {index: row for index, row in kept.items() if not plan.keep_weights}
-        self._rows |= {index: row | {"trial": index} for index, row in plan.finished().items()}
-        self._history = list(self._rows.values())
-
-    def work(self, executor: Any, progress: bool) -> None:
-        plan = self._plan
-        cost = plan.cost(self._rows)
-        if progress:
-            scored = f" Scored on {plan.analogies.name}." if plan.analogies else ""
-            print(cost.describe(locally=executor is None) + scored, file=sys.stderr)
-        with suppress(StoppedError), RunWriter(self._run) as writer:
-            self._save(writer)
-            if cost.reused < cost.runs:
-                bar = tqdm(
-                    total=cost.core_seconds,
-                    bar_format=_BAR,
-                    mininterval=1,
-                    smoothing=0,
-                    disable=not progress,
-                )
-                with _submitter(executor, plan, cost) as submit, bar:
-                    self._hand_out(submit, 1 if executor else cost.threads, cost, writer, bar)
-        write_csv(sweep_table(self._run), self._run.folder / TABLE)
-
-    def _hand_out(
-        self, submit: Submit, threads: int, cost: Cost, writer: RunWriter, bar: tqdm
-    ) -> None:
-        jobs, began, spent = self._jobs(threads), time.monotonic(), 0.0
-        files = functools.cache(lambda: corpus_files(self._plan.corpus))
-        total, pace = sum(load.seconds for load in self._plan.workloads), None
-        waiting = {}
+    def work(self, writer: RunWriter, progress: Progress, **options: Any) -> None:
+        """`executor` is as for `sweep`, and `plan` saves reading it from the folder."""
+        plan, executor = options.get("plan") or Plan.of(writer.run), options.get("executor")
+        results = _Results(writer, plan, progress)
+        cost = plan.cost(results.rows)
         try:
-            for index, job in jobs.items():
-                waiting[submit(job)] = index
-            while waiting:
-                left = max(cost.core_seconds - spent, 0.0)
-                writer.report(
-                    history=self._history,
-                    progress=1 - left / total,
-                    seconds_left=left * pace if pace else cost.seconds,
-                )
-                bar.n = min(spent, cost.core_seconds)
-                bar.set_description_str(f"{len(self._rows)}/{cost.runs} runs", refresh=False)
-                bar.update(0)
-                for future in futures.wait(waiting, _POLL_SECONDS, futures.FIRST_COMPLETED).done:
-                    index, outcome = waiting.pop(future), _outcome_of(future)
-                    if outcome.needs_corpus:
-                        waiting[submit(replace(jobs[index], files=files()))] = index
-                        continue
-                    self._record(index, outcome)
-                    self._save(writer)
-                    spent += self._plan.workloads[index].seconds
-                    pace = (time.monotonic() - began) / spent if spent else None
-            bar.n = cost.core_seconds
-            bar.set_description_str(f"{cost.runs}/{cost.runs} runs")
-        except (futures.BrokenExecutor, futures.CancelledError) as error:
-            raise InputError(
-                f"The executor stopped working after {len(self._rows)} of {cost.runs} runs. Those "
-                "are kept: start the same sweep again to carry on."
-            ) from error
+            if cost.reused < cost.runs:
+                tasks = self._tasks(plan, results.rows, 1 if executor else cost.threads)
+                with _submitter(executor, plan, cost) as submit:
+                    _hand_out(tasks, submit, results, cost, progress)
         finally:
-            for future in waiting:
-                future.cancel()
-
-    def _jobs(self, threads: int) -> dict[int, Job]:
-        """Seed by seed, so that a whole curve shows early, and in each the longest runs first."""
-        plan, library = self._plan, version("w2vlab")
-        questions = packed(plan.analogies) if plan.analogies else None
-        order = sorted(
-            (index for index in range(len(plan.trials)) if index not in self._rows),
-            key=lambda index: (plan.trials[index].changes["seed"], -plan.workloads[index].seconds),
-        )
-        shared = str(plan.corpus.folder), questions, plan.keep_weights, library
-        return {
-            index: Job(
-                plan.trials[index],
-                plan.settings_of(plan.trials[index]) | {"workers": threads},
-                *shared,
+            writer.run.attach(TABLE, sweep_table(writer.run, results.history).to_csv(index=False))
+        if not results.finished and final_folder(writer.run.folder) != writer.run.folder:
+            raise InputError(
+                f"Every run of the sweep failed, so {final_folder(writer.run.folder)} keeps what "
+                f"it held. {results.history[0]['error']}"
             )
-            for index in order
-        }
 
-    def _record(self, index: int, outcome: Outcome) -> None:
+    def check_size(self, new: Contents, limits: Limits) -> None:
+        about = new.description
+        assert about.corpus is not None
+        if about.planned > limits.sweep_runs:
+            raise InputError(
+                f"That makes {about.planned:,} runs, and the dashboard takes at most "
+                f"{limits.sweep_runs}. Use fewer values or seeds, or `w2vlab sweep`."
+            )
+        corpus = about.corpus.open()
+        for trial in about.details["trials"]:
+            settings = about.settings | trial["changes"]
+            words = corpus.vocabulary_size(settings["min_count"])
+            limits.check_vectors(words, settings["vector_size"])
+
+    def has_work_left(self, run: Run, state: State) -> bool:
+        """Failed runs are tried again, and so are kept ones that have been lost."""
+        done = [row for row in state.history if "error" not in row]
+        if run.description.details["keep_weights"] and state.status == "finished":
+            done = list(Plan.of(run).finished(done).values())
+        return state.status != "finished" or len(done) < run.description.planned
+
+    def has_vectors(self, state: State) -> bool:
+        return False
+
+    def figures(self, state: State) -> Row:
+        return {}
+
+    def describe(self, state: State) -> str:
+        return f"{counted(len(state.history), 'run')} done"
+
+    def _tasks(self, plan: Plan, done: Iterable[int], threads: int) -> dict[int, Task]:
+        """Seed by seed, so that a whole curve shows early, and in each the longest runs first."""
+        questions = packed(plan.analogies) if plan.analogies else None
+        shared = str(plan.corpus.folder), questions, plan.keep_weights, version("w2vlab")
+        order = sorted(
+            set(range(len(plan.trials))).difference(done),
+            key=lambda at: (plan.trials[at].changes["seed"], -plan.workloads[at].seconds, at),
+        )
+        settings = {at: plan.settings_of(plan.trials[at]) | {"workers": threads} for at in order}
+        return {at: Task(plan.trials[at], settings[at], *shared, self.afterwards) for at in order}
+
+
+class _Results:
+    """A sweep's rows. Each is kept as it comes: in its folder, and for later sweeps."""
+
+    def __init__(self, writer: RunWriter, plan: Plan, progress: Progress) -> None:
+        self._writer, self.plan, self._progress = writer, plan, progress
+        self.rows = plan.finished(progress.state.history)
+        self._save()
+
+    def add(self, index: int, outcome: Outcome) -> None:
         figures = {"error": outcome.error} if outcome.error else outcome.figures
         if outcome.weights:
             figures = figures | {"folder": str(self._keep(index, outcome.weights).folder)}
         if not outcome.error:
-            self._plan.remember(index, figures)
-        self._rows[index] = figures | {"trial": index}
-        self._history = list(self._rows.values())
+            self.plan.remember(index, figures)
+        self.rows[index] = figures | {"trial": index}
+        self._save()
+
+    def _save(self) -> None:
+        self.history, folder = list(self.rows.values()), self._writer.run.folder
+        # Failures alone are a result, but none to put in place of another.
+        useful = folder == final_folder(folder) or any("error" not in x for x in self.history)
+        self.finished = useful and len(self.history) == len(self.plan.trials)
+        self._writer.offer(Checkpoint(history=self.history, finished=self.finished))
+        self._progress.say(history=self.history)
 
     def _keep(self, index: int, weights: Checkpoint) -> Run:
         """Beside the sweep in the workspace, where the dashboard lists it, or else inside it."""
-        trial, about = self._plan.trials[index], self._run.description
+        trial, about = self.plan.trials[index], self._writer.run.description
         changes = ", ".join(f"{name}={value}" for name, value in trial.changes.items())
-        description = replace(
-            about,
-            name=f"{self._plan.corpus.name}: {changes}",
-            kind="training",
-            settings=self._plan.settings_of(trial),
-            details={},
-            created=time.time(),
-            library=version("w2vlab"),
+        name, settings = f"{self.plan.corpus.name}: {changes}", self.plan.settings_of(trial)
+        kept = Description(
+            name, "training", settings, about.corpus, about.tokenizer, about.analogies
         )
-        listed = self._run.folder.parent.resolve() == disk.home("runs").resolve()
-        folder = None if listed else self._run.folder / "runs" / self._plan.keys[index]
-        return create_run(folder, description, self._plan.analogies, weights, overwrite=True)
+        own = final_folder(self._writer.run.folder)
+        folder = new_folder(None if is_listed(own) else own / "runs")
+        return create_run(Contents(kept, self.plan.analogies, weights), folder)
 
-    def _save(self, writer: RunWriter) -> None:
-        finished = len(self._rows) == len(self._plan.trials)
-        writer.offer(Checkpoint(history=self._history, finished=finished))
+
+def _hand_out(
+    tasks: dict[int, Task], submit: Submit, results: _Results, cost: Cost, progress: Progress
+) -> None:
+    plan, began, spent, waiting = results.plan, time.monotonic(), 0.0, {}
+    files = functools.cache(lambda: store.pack(plan.corpus.folder))
+    total, seconds_left = sum(load.seconds for load in plan.workloads), cost.seconds
+    try:
+        for index, task in tasks.items():
+            waiting[submit(task)] = index
+        while waiting:
+            progress(1 - max(cost.core_seconds - spent, 0) / total, seconds_left=seconds_left)
+            for future in futures.wait(waiting, _POLL_SECONDS, futures.FIRST_COMPLETED).done:
+                index, outcome = waiting.pop(future), _outcome_of(future)
+                if outcome.needs_corpus:
+                    waiting[submit(replace(tasks[index], files=files()))] = index
+                    continue
+                results.add(index, outcome)
+                if spent := spent + plan.workloads[index].seconds:
+                    seconds_left = (time.monotonic() - began) * (cost.core_seconds / spent - 1)
+        progress.say(progress=1.0, seconds_left=0)
+    except (futures.BrokenExecutor, futures.CancelledError) as error:
+        raise InputError(
+            f"The executor stopped working after {len(results.rows)} of {cost.runs} runs. Those "
+            "are kept: start the same sweep again to carry on."
+        ) from error
+    finally:
+        for future in waiting:
+            future.cancel()
 
 
 def _outcome_of(future: futures.Future[Outcome]) -> Outcome:
@@ -222,6 +237,8 @@ def _outcome_of(future: futures.Future[Outcome]) -> Outcome:
 @contextmanager
 def _submitter(executor: Any, plan: Plan, cost: Cost) -> Iterator[Submit]:
     if executor is None:
+        from w2vlab.runs.sweep.processes import Processes
+
         with closing(Processes(cost.processes, cost.threads)) as processes:
             yield processes.submit
     elif isinstance(executor, str) or type(executor).__module__.startswith("distributed."):
@@ -232,4 +249,4 @@ def _submitter(executor: Any, plan: Plan, cost: Cost) -> Iterator[Submit]:
         with on_cluster(executor, plan.corpus) as submit:
             yield submit
     else:
-        yield functools.partial(executor.submit, run_job)
+        yield functools.partial(executor.submit, run_task)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from w2vlab.disk import PathLike, replacing
+from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
-from w2vlab.runs.workspace import SCORES
-from w2vlab.storage import Row, Run
+from w2vlab.fitting import SCORES
+from w2vlab.progress import Row
+from w2vlab.storage import Run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,19 +18,20 @@ MEASURES = ("loss", *SCORES, "seconds")
 TABLE = "results.csv"
 
 
-def sweep_rows(run: Run) -> list[Row]:
+def sweep_rows(run: Run, history: Sequence[Row] | None = None) -> list[Row]:
     """Each run that has ended, with its settings and all its figures, in the order of the plan."""
     description = run.description
-    if description.kind != "sweep":
+    if "trials" not in description.details:
         raise InputError(f"{run.name} is not a sweep. Give a folder that `w2vlab sweep` wrote.")
     settings = {name: value for name, value in description.settings.items() if name != "workers"}
     trials = description.details["trials"]
+    ended = run.state().history if history is None else history
     return [
         settings
         | trials[row["trial"]]["changes"]
         | {"status": "failed" if "error" in row else "finished", "error": ""}
         | row
-        for row in sorted(run.state().history, key=lambda row: row["trial"])
+        for row in sorted(ended, key=lambda row: row["trial"])
     ]
 
 
@@ -41,26 +42,17 @@ def varied_settings(run: Run) -> list[str]:
     return [name for name in names if name != "seed"]
 
 
-def sweep_table(folder: PathLike) -> pd.DataFrame:
+def sweep_table(folder: PathLike, history: Sequence[Row] | None = None) -> pd.DataFrame:
     """A row for each run that has ended so far: what was varied, the results, then the rest."""
     import pandas as pd
 
     run = Run(folder)
-    table = pd.DataFrame(sweep_rows(run))
+    table = pd.DataFrame(sweep_rows(run, history))
     first = [*varied_settings(run), "seed", *MEASURES]
     first += ["held_out_loss"] * ("held_out_loss" in table) + ["status", "error"]
     first += ["folder"] * run.description.details["keep_weights"]
     rest = [name for name in run.description.settings if name not in (*first, "workers")]
     return table.reindex(columns=first + rest)
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write a table whole or not at all."""
-    try:
-        with replacing(path) as scratch:
-            table.to_csv(scratch, index=False)
-    except OSError as error:
-        raise InputError(f"Could not write {path}: {error.strerror}. Free some space.") from error
 
 
 def mean_and_spread(table: pd.DataFrame, by: Sequence[str], measure: str) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import param
 from w2vlab.errors import InputError
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE
-from w2vlab.reporter import COMPILING
+from w2vlab.progress import COMPILING
 from w2vlab.training import Settings
 from w2vlab.training.slow_motion import DEFAULTS, MOST_TOKENS, SENTENCES, SlowMotion
 from w2vlab.ui import theme

@@ -91,10 +91,10 @@ class MapView(Explorer):
         work = partial(self._lay_out, vectors, wanted)
         self.fetch("map", (vectors, wanted), work, self._draw, self._failed)
         job = self._job
-        busy = job is not None and job.message and not job.ended.is_set()
+        busy = job is not None and job.state.message and not job.ended.is_set()
         self._status.layout.visible = bool(busy)
         if job and busy:
-            self._status.show(job.message, job.progress)
+            self._status.show(job.state.message, job.state.progress)
         if self._map and self.changed("word", self._word.word):
             self._mark(self._map)
 
@@ -102,7 +102,7 @@ class MapView(Explorer):
         def report(done: float) -> None:
             if self._wanted != wanted:
                 raise _SupersededError
-            job.report("Laying out by t-SNE…", done)
+            job(done, message="Laying out by t-SNE…")
 
         self._job = job
         if wanted["method"] == "tsne":

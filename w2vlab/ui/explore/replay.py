@@ -148,10 +148,8 @@ class ReplayView(Explorer):
             stability.require_repeatable(run.description)
             if not parse_pins(pins, subject.vectors):
                 raise InputError("List a word or an analogy to follow, such as king.")
-            vectors, corpus = subject.vectors, self.picker.corpus_of(subject)()
-            self.session.library.require_small_enough(len(vectors), vectors.vector_size)
-            queue.require_room()
-            return queue.submit(stability.repeat(run, corpus, pins))
+            again = stability.repeat(run.contents(False), self.picker.corpus_of(subject)(), pins)
+            return queue.submit(again, limits=self.session.library.limits)[0]
 
         self.launch(launch, self.notice, self.session.select)
 

@@ -11,8 +11,7 @@ from w2vlab.embedding import Vectors, completions
 from w2vlab.errors import InputError
 from w2vlab.evaluation.trail import Trail
 from w2vlab.model import Word2Vec
-from w2vlab.storage import Description, Run
-from w2vlab.storage.run import trail_of
+from w2vlab.storage import Contents, Description, Run
 from w2vlab.text import Corpus
 from w2vlab.ui import shared
 from w2vlab.ui.menus import WAITING_FOR_VECTORS, RunMenu
@@ -115,7 +114,9 @@ def read_subject(run: Run | None) -> Subject | None:
     checkpoint = run and shared.checkpoint(run)
     if not (run and checkpoint and checkpoint.vectors):
         return None
-    return Subject(checkpoint.vectors, run.description, trail_of(run.description, checkpoint), run)
+    return Subject(
+        checkpoint.vectors, run.description, Contents(run.description, None, checkpoint).trail, run
+    )
 
 
 class Explorer(View):

@@ -78,7 +78,7 @@ class TrustView(Explorer):
 
     def _follow(self, origin: Any) -> None:
         launch, active = self.launching, []
-        line, progress = ("Training the seeds…", launch.progress) if launch else ("", None)
+        line, progress = ("Training the seeds…", launch.state.progress) if launch else ("", None)
         if isinstance(origin, Run):
             states = {
                 run: self.session.states.get(run) or run.state() for run in self._twins(origin)
@@ -115,17 +115,15 @@ class TrustView(Explorer):
         subject, count, among = self.picker.subject, self._count.value, list(self.session.states)
         if subject is None:
             return
-        origin, vectors = subject.origin, subject.vectors
+        origin = subject.origin
 
         def launch(job: Job) -> Seeds | None:
             corpus = self.picker.corpus_of(subject)()
             if isinstance(origin, Word2Vec):
-                return stability.train_seeds(
-                    origin, count, progress=lambda done: job.report("", done)
-                )
+                return stability.train_seeds(origin, count, progress=job)
             assert origin is not None
-            self.session.library.require_small_enough(len(vectors), vectors.vector_size)
-            stability.queue_seeds(origin, among, corpus, count)
+            missing = stability.missing_seeds(origin, among, corpus, count)
+            queue.submit(*missing, limits=self.session.library.limits)
             return None
 
         def launched(seeds: Seeds | None) -> None:
@@ -137,7 +135,7 @@ class TrustView(Explorer):
     def _stop_all(self) -> None:
         subject = self.picker.subject
         if launch := self.launching:
-            launch.cancel()
+            launch.stop()
         twins = self._twins(subject.origin) if subject and isinstance(subject.origin, Run) else []
         self.act(lambda: queue.stop(twins), self.notice)
 

@@ -1,0 +1,50 @@
+"""Training as a kind of run."""
+
+from typing import Any
+
+from w2vlab import fitting
+from w2vlab.errors import InputError
+from w2vlab.progress import Progress, State
+from w2vlab.runs import script
+from w2vlab.runs.kinds import Kind, Limits
+from w2vlab.storage import Contents, Run, RunWriter
+
+
+class Training(Kind):
+    title = "training"
+
+    def work(self, writer: RunWriter, progress: Progress, **options: Any) -> None:
+        """`corpus` says where the text is now, and `workers` how many threads to use."""
+        record = writer.run.description.corpus
+        assert record is not None
+        corpus, workers = record.reload(options.get("corpus")), options.get("workers")
+        for checkpoint, _ in fitting.epochs(corpus, writer.run.contents(), progress, workers):
+            writer.offer(checkpoint)
+
+    def check_size(self, new: Contents, limits: Limits) -> None:
+        record, settings = new.description.corpus, new.description.settings
+        assert record is not None
+        words = record.open().vocabulary_size(settings["min_count"])
+        limits.check_vectors(words, settings["vector_size"])
+
+    def describe(self, state: State) -> str:
+        return fitting.figures(state)
+
+    def script(self, run: Run) -> str:
+        about = run.description
+        settings = {name: value for name, value in about.settings.items() if name != "workers"}
+        options = {"follow": about.details["pins"]} if "pins" in about.details else {}
+        arguments = ["corpus", script.analogies(run)]
+        if not about.is_from_scratch:
+            if about.parent is None:
+                raise InputError(
+                    f"{run.name} began from weights that were never saved, so no script can "
+                    "repeat it."
+                )
+            arguments.append(f"initial=Word2Vec.load({about.parent!r})")
+        return (
+            "from w2vlab import Corpus, Word2Vec\n\n"
+            + script.corpus(run)
+            + script.call("model = Word2Vec", [], settings)
+            + script.call("model.fit", arguments, options)
+        )
