@@ -1,6 +1,5 @@
-"""Threads for kernels: how many to start, and a barrier that needs no trip back to Python."""
+"""Threads for kernels: a barrier that needs no trip back to Python."""
 
-import os
 import sys
 from typing import Any
 
@@ -15,13 +14,6 @@ _give_way = types.ExternalFunction(
     "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
 )
 _SPINS_BEFORE_GIVING_WAY = 2000
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def new_barrier(threads: int) -> np.ndarray:

@@ -13,10 +13,10 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from w2vlab.compiled import usable_cores
 from w2vlab.compiled.rows import padded_zeros
 from w2vlab.embedding.cosines import unit_rows
 from w2vlab.errors import require_count
+from w2vlab.machine import usable_cores
 
 Tiles = Iterator[tuple[slice, np.ndarray]]
 Result = TypeVar("Result")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import param
 
-from w2vlab.compiled import usable_cores
 from w2vlab.errors import InputError, did_you_mean
+from w2vlab.machine import usable_cores
 
 MOST_WORD_CLASSES = 64
 

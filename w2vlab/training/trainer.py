@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from w2vlab.compiled import usable_cores
 from w2vlab.compiled.crew import Crew
 from w2vlab.errors import DivergenceError, InputError
+from w2vlab.machine import usable_cores
 from w2vlab.text import Corpus
 from w2vlab.training.architectures import train_cbow, train_skipgram
 from w2vlab.training.objectives import Objective

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 
 from w2vlab.errors import InputError
+from w2vlab.machine import free_memory
 from w2vlab.text import Corpus
 from w2vlab.training.distributions import keep_probability, pair_probability
 from w2vlab.training.settings import Settings
@@ -87,7 +87,7 @@ def check_workload(corpus: Corpus, settings: Settings) -> Workload:
     )
     if settings.vector_size > LARGEST_VECTOR_SIZE:
         raise InputError(f"{size}. The largest vector_size is {LARGEST_VECTOR_SIZE:,}.")
-    if load.memory_bytes > (free := psutil.virtual_memory().available):
+    if load.memory_bytes > (free := free_memory()):
         raise InputError(
             f"{size}, and {free / 1e9:,.1f} GB is free. Lower vector_size or raise min_count."
         )

@@ -6,10 +6,10 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
-import psutil
 
 from w2vlab.embedding.files import VectorFileWarning
 from w2vlab.errors import InputError
+from w2vlab.machine import free_memory
 from w2vlab.text.decoding import TextStream
 
 _SPARE_NUMBERS = 1 << 22
@@ -60,7 +60,7 @@ class Table:
         return words, matrix
 
     def _require_memory(self, rows: int, held: int) -> None:
-        row_bytes, free = 4 * self.size, psutil.virtual_memory().available
+        row_bytes, free = 4 * self.size, free_memory()
         if (rows - held) * row_bytes > free:
             raise InputError(
                 f"{self.name} is too large for the free memory: {rows:,} vectors of {self.size:,} "

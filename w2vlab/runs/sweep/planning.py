@@ -14,9 +14,9 @@ from typing import Any
 import psutil
 
 from w2vlab import datasets, disk
-from w2vlab.compiled import usable_cores
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource
+from w2vlab.machine import usable_cores
 from w2vlab.model import Word2Vec
 from w2vlab.runs.sweep.grids import Grid, expand
 from w2vlab.runs.sweep.trials import Trial, figures_of
