@@ -68,3 +68,12 @@ def test_the_plain_defaults_learn_it_too():
 def test_each_slider_visibly_changes_the_result(history, setting, value, direction):
     change = train(**{setting: value}).accuracy.iloc[-1] - history.accuracy.iloc[-1]
     assert change * direction > 0.02
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".checksum"])
+def test_a_damaged_file_is_generated_again(suffix):
+    path = locate("demo", "analogies").with_suffix(suffix)
+    whole = path.read_bytes()
+    path.write_bytes(b"\xff" + whole[1:])
+    locate("demo", "analogies")
+    assert path.read_bytes() == whole

@@ -10,6 +10,7 @@ import pytest
 
 from w2vlab.datasets import CATALOGUE, is_available, locate
 from w2vlab.errors import InputError
+from w2vlab.progress import Progress, StoppedError
 
 CONTENT = b"one two three " * 30_000
 
@@ -64,6 +65,18 @@ def test_a_download_happens_once_and_reports_progress(server, downloads):
     assert is_available("text8")
     assert locate("text8", "corpus") == path
     assert server.requests == 1
+
+
+def test_a_progress_hears_the_share_done_and_can_stop_a_download(server, downloads):
+    stopped, progress = Progress(), Progress()
+    stopped.stop()
+    with pytest.raises(StoppedError):
+        locate("text8", "corpus", stopped)
+    assert list(downloads.iterdir()) == []
+    shares = []
+    with progress.heard_by(lambda state: shares.append(state.progress)):
+        locate("text8", "corpus", progress)
+    assert 0 < shares[0] < shares[-1] == 1
 
 
 @pytest.mark.parametrize("progress", [True, False])

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from w2vlab.datasets import demo
 from w2vlab.datasets.catalogue import CATALOGUE, Dataset, Kind
-from w2vlab.disk import PathLike, home
+from w2vlab.disk import PathLike, home, replacing
 from w2vlab.errors import InputError, did_you_mean
+from w2vlab.progress import Progress
 
-Progress = bool | Callable[[int, int], None] | None
+# True for a bar, a Progress, or a function of the bytes done and their total.
+DownloadProgress = bool | Progress | Callable[[int, int], object] | None
 
 _KIND_NAMES = {"corpus": "corpus", "analogies": "analogy set", "similarity": "similarity set"}
 _TIMEOUT_SECONDS = 20
 
 
-def locate(source: PathLike, kind: Kind, progress: Progress = True) -> Path:
+def locate(source: PathLike, kind: Kind, progress: DownloadProgress = True) -> Path:
     """The file for a catalogue name, downloaded or generated on first use, or an existing path.
 
     A catalogue name wins over a file of that name: write "./text8", or pass a Path, for the file.
@@ -68,13 +70,19 @@ def _is_intact(path: Path, dataset: Dataset) -> bool:
         return hashlib.file_digest(file, "sha256").hexdigest() == dataset.sha256
 
 
-def _download(dataset: Dataset, progress: Progress) -> Path:
-    import pooch
-
+def _download(dataset: Dataset, progress: DownloadProgress) -> Path:
     target = home("downloads") / dataset.filename
     remedy = f"Try again, or download {dataset.url} yourself and save it as {target}"
     if target.exists():
         remedy += " (the file that is there now has the wrong checksum)"
+    with replacing(target) as scratch:
+        _retrieve(dataset, scratch, progress, remedy)
+    return target
+
+
+def _retrieve(dataset: Dataset, target: Path, progress: DownloadProgress, remedy: str) -> None:
+    import pooch
+
     bar = _Reporter(progress) if callable(progress) else bool(progress)
     downloader = pooch.HTTPDownloader(bar, chunk_size=1 << 17, timeout=_TIMEOUT_SECONDS)
     pooch.get_logger().setLevel("WARNING")
@@ -90,19 +98,20 @@ def _download(dataset: Dataset, progress: Progress) -> Path:
         raise InputError(
             f"The download of {dataset.name} had the wrong checksum and was discarded. {remedy}."
         ) from error
-    return target
 
 
 class _Reporter:
     """A progress function in the shape of the bar that pooch drives."""
 
-    def __init__(self, report: Callable[[int, int], None]) -> None:
+    def __init__(self, report: Progress | Callable[[int, int], object]) -> None:
         self._report = report
         self.done = self.total = 0
 
     def update(self, size: int) -> None:
         self.done += size
-        if self.total:
+        if self.total and isinstance(self._report, Progress):
+            self._report(self.done / self.total)
+        elif self.total:
             self._report(min(self.done, self.total), self.total)
 
     def reset(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 from w2vlab.embedding.projection import Projection
 from w2vlab.embedding.vectors import Vectors
 from w2vlab.errors import InputError, require_count
+from w2vlab.progress import OnProgress
 from w2vlab.wording import counted
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def word_map(
     method: str | None = None,
     axes: Sequence[Sequence[str]] | None = None,
     seed: int = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: OnProgress | None = None,
 ) -> WordMap:
     """Map these words, or this many: the most frequent, or those nearest to the word `around`.
 
@@ -131,7 +132,7 @@ def _along_axes(
     return places.astype(float), (across, up)
 
 
-def _tsne(unit: np.ndarray, seed: int, progress: Callable[[float], None] | None) -> np.ndarray:
+def _tsne(unit: np.ndarray, seed: int, progress: OnProgress | None) -> np.ndarray:
     """Between unit rows, Euclidean distance ranks neighbours as the cosine does."""
     if not _FEWEST_FOR_TSNE <= len(unit) <= MOST_FOR_TSNE:
         raise InputError(

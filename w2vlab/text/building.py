@@ -3,18 +3,21 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from w2vlab import disk
 from w2vlab.errors import InputError
+from w2vlab.progress import OnProgress
 from w2vlab.text import store
 from w2vlab.text.encoder import Encoder, rank_words
-from w2vlab.text.files import Progress, as_paragraph
+from w2vlab.text.files import as_paragraph
 from w2vlab.text.phrases import join_phrases
 from w2vlab.text.tokenizer import SplitFunction, Tokenizer
 
 # Feeds an encoder, and returns facts about the text.
-Reader = Callable[[Encoder, Progress], dict[str, Any]]
+Reader = Callable[[Encoder, OnProgress], dict[str, Any]]
 
 
 def build(
@@ -22,12 +25,12 @@ def build(
     facts: dict[str, Any],
     tokenizer: Tokenizer,
     split: SplitFunction | None,
-    progress: Progress | None,
+    progress: OnProgress | None,
 ) -> Path:
     """Encode whatever `read` supplies, and return the folder."""
     highest = 0.0
 
-    def stage(number: int) -> Progress:
+    def stage(number: int) -> OnProgress:
         def report(fraction: float) -> None:
             nonlocal highest
             highest = max(highest, 0.9 * (number + min(fraction, 1)) / (1 + tokenizer.phrases))
@@ -36,11 +39,14 @@ def build(
 
         return report
 
-    with store.draft() as folder:
+    corpora = disk.home("corpora")
+    with ExitStack() as stack:
+        with disk.writing(corpora):
+            folder = stack.enter_context(disk.draft(corpora))
         path = folder / store.IDS
-        with path.open("wb") as file:
-            encoder = Encoder(file, tokenizer, split)
-            facts = facts | {"tokenizer": tokenizer.to_dict()} | read(encoder, stage(0))
+        encoder = Encoder(path, tokenizer, split)
+        # Not within `writing`: an OSError from the user's own iterator is no failure to write.
+        facts = facts | {"tokenizer": tokenizer.to_dict()} | read(encoder, stage(0))
         words, counts = encoder.vocabulary()
         del encoder
         if not words:
@@ -49,6 +55,7 @@ def build(
             raise InputError(
                 f"There are no words{besides} in {where}{facts['name']}. Choose another text."
             )
+        stack.enter_context(disk.writing(corpora))
         for number in range(1, tokenizer.phrases + 1):
             words, counts = join_phrases(
                 path, words, counts, tokenizer.phrase_threshold, stage(number)
@@ -69,14 +76,14 @@ def sentence_reader(sentences: Iterable[Any], tokenizer: Tokenizer) -> Reader:
         )
     total = len(sentences) if isinstance(sentences, Sized) else None
 
-    def present(progress: Progress) -> Iterator[Any]:
+    def present(progress: OnProgress) -> Iterator[Any]:
         for number, sentence in enumerate(sentences):
             if number % 4096 == 0:
                 progress(number / total if total else 0)
             if isinstance(sentence, str | list | tuple) or _is_tokens(sentence, number):
                 yield sentence
 
-    def read(encoder: Encoder, progress: Progress) -> dict[str, Any]:
+    def read(encoder: Encoder, progress: OnProgress) -> dict[str, Any]:
         tokenised = False
         for is_text, group in itertools.groupby(present(progress), lambda s: isinstance(s, str)):
             if is_text:

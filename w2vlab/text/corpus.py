@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,10 @@ import numpy as np
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
+from w2vlab.progress import OnProgress
 from w2vlab.text import files, store, unpacking
-from w2vlab.text.files import Progress
 from w2vlab.text.options import StopWords, TokenizerChoice, tokenizer_from
-from w2vlab.text.tokenizer import Tokenizer
+from w2vlab.text.tokenizer import TOKENIZER_VERSION, Tokenizer
 from w2vlab.wording import counted
 
 
@@ -42,7 +43,8 @@ class Corpus:
         self.source: dict[str, Any] | None = manifest.get("source")
         self.skipped: list[str] = manifest.get("skipped", [])
         self.text_bytes: int | None = manifest.get("text_bytes")
-        self.ids: np.ndarray = np.memmap(self.folder / store.IDS, np.int32, "r")
+        self.ids: np.ndarray = store.map_ids(self.folder / store.IDS)
+        self._words_json = (self.folder / store.WORDS).read_bytes()  # now, while known to be whole
         self.frequencies: np.ndarray = np.load(self.folder / store.FREQUENCIES)
         self.frequencies.flags.writeable = False
 
@@ -73,7 +75,7 @@ class Corpus:
         phrases: int = 0,
         phrase_threshold: float | None = None,
         max_bytes: int | None = None,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
     ) -> "Corpus":
         """Read a catalogue name, a file or a folder. Unchanged files are encoded only once.
 
@@ -112,10 +114,13 @@ class Corpus:
             "source": None if split else arguments,
         }
         paths = files.list_files(path)
-        key = store.digest_of([arguments, files.signature(paths)])
+        key = store.digest_of([TOKENIZER_VERSION, arguments, files.signature(paths)])
+        corpus = None
         # Nothing tells whether a user's function still does what it did.
-        folder = None if split else store.recall(key)
-        if folder is None:
+        if not split and (folder := store.recall(key)):
+            with suppress(InputError):  # Encoding it again mends it.
+                corpus = cls(folder)
+        if corpus is None:
             from w2vlab.text.building import build  # Numba is slow to import
 
             reader = files.FileReader(path, paths, column, encoding)
@@ -125,8 +130,11 @@ class Corpus:
                 lambda encoder, report: reader.read(encoder.add_text, report),
                 *(facts, options, split, progress),
             )
-            store.remember(key, folder)
-        corpus = cls._finished(folder, progress)
+            if not split:
+                store.remember(key, folder)
+            corpus = cls(folder)
+        if progress is not None:
+            progress(1.0)
         if max_bytes is not None and (corpus.text_bytes or 0) > max_bytes:
             raise unpacking.TooLargeError(path.name, max_bytes)
         return corpus
@@ -142,7 +150,7 @@ class Corpus:
         stop_words: StopWords = None,
         phrases: int = 0,
         phrase_threshold: float | None = None,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
     ) -> "Corpus":
         """Read any iterable, once. Strings are tokenised, and lists of tokens are kept as given.
 
@@ -152,18 +160,29 @@ class Corpus:
 
         options, split = tokenizer_from(tokenizer, keep_case, stop_words, phrases, phrase_threshold)
         read = sentence_reader(sentences, options)
-        return cls._finished(build(read, {"name": name}, options, split, progress), progress)
-
-    @classmethod
-    def _finished(cls, folder: Path, progress: Progress | None) -> "Corpus":
+        corpus = cls(build(read, {"name": name}, options, split, progress))
         if progress is not None:
             progress(1.0)
-        return cls(folder)
+        return corpus
+
+    def verify(self) -> None:
+        """Make sure that `ids` is still whole. Damage is mended from the text, or else refused."""
+        try:
+            fingerprint = store.read_manifest(self.folder)["fingerprint"]
+        except InputError:
+            if self.source is not None:
+                with suppress(InputError):  # The damage is the news, not that the text is gone.
+                    self.load(**self.source)
+            fingerprint = store.read_manifest(self.folder)["fingerprint"]
+        if fingerprint != self.fingerprint:
+            raise InputError(f"{self.folder} now holds another corpus. Open it again.")
+        # After a repair, by any process, the old map would still show the damaged file.
+        self.ids = store.map_ids(self.folder / store.IDS)
 
     @cached_property
     def words(self) -> list[str]:
         """Every distinct word, by id."""
-        return json.loads((self.folder / store.WORDS).read_bytes())
+        return json.loads(self._words_json)
 
     @cached_property
     def counts(self) -> Mapping[str, int]:
@@ -178,6 +197,7 @@ class Corpus:
         self, limit: int | None = None, *, max_words: int | None = None
     ) -> Iterator[list[str]]:
         """The first `limit` sentences as tokenised. For display, `max_words` shortens each."""
+        self.verify()
         spell = self.words.__getitem__
         remaining = self.n_sentences if limit is None else limit
         ids, start, step = np.asarray(self.ids), 0, 1 << 16

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
+from w2vlab import disk
 from w2vlab.compiled import kernel
 from w2vlab.errors import InputError
 from w2vlab.text import words
@@ -28,8 +28,8 @@ _WHITESPACE = "\n \t"
 class Encoder:
     """Appends word ids to a file. Until `rank_words`, they are in order of first appearance."""
 
-    def __init__(self, file: BinaryIO, tokenizer: Tokenizer, split: SplitFunction | None) -> None:
-        self._file, self._tokenizer, self._split = file, tokenizer, split
+    def __init__(self, path: Path, tokenizer: Tokenizer, split: SplitFunction | None) -> None:
+        self._path, self._tokenizer, self._split = path, tokenizer, split
         # Looking up a new word numbers it, at the speed of C.
         self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
         left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
@@ -131,7 +131,8 @@ class Encoder:
         kept = _tidy_and_count(ids, self._last, self._counts)
         if kept:
             self._last = int(ids[kept - 1])
-            self._file.write(ids[:kept].data)
+            with disk.writing(self._path), self._path.open("ab") as file:
+                file.write(ids[:kept].data)
 
 
 def _spell(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) -> np.ndarray:

@@ -85,6 +85,7 @@ def why_close(
     for name, value in {"window": window, "min_count": min_count, "topn": topn}.items():
         require_count(name, value)
     corpus = Corpus.of(corpus)
+    corpus.verify()
     one, other = _word_id(corpus, first), _word_id(corpus, second)
     if one == other:
         raise InputError(f"Give two different words, not {corpus.words[one]!r} twice.")

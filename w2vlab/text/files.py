@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from w2vlab import disk
 from w2vlab.errors import InputError
+from w2vlab.progress import OnProgress
 from w2vlab.text import columns, decoding, records, tables, unpacking
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip"}
@@ -17,7 +18,6 @@ _MARKUP = {".rtf", ".html", ".htm", ".xml"}
 _HASHED_BYTES = 1 << 16
 
 AddText = Callable[[Iterator[str]], None]
-Progress = Callable[[float], None]  # takes the fraction done
 
 
 class _Document(NamedTuple):
@@ -81,7 +81,7 @@ class FileReader:
                 if size > max_bytes:
                     raise unpacking.TooLargeError(self._root.name, max_bytes)
 
-    def read(self, add_text: AddText, progress: Progress) -> dict[str, Any]:
+    def read(self, add_text: AddText, progress: OnProgress) -> dict[str, Any]:
         """Hand each document to `add_text` in blocks. Returns the facts that a corpus keeps."""
         stored_bytes = sum(file.stat().st_size for file in self._files) or 1
 

@@ -7,12 +7,14 @@ It is 0 for independent words and 1 for words that never part, whatever the size
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from w2vlab.compiled import inlined, kernel
+from w2vlab.progress import OnProgress
+from w2vlab.text.store import map_ids
 
 MIN_COUNT = 5
 _CHUNK = 1 << 20
@@ -25,10 +27,10 @@ def join_phrases(
     vocabulary: list[str],
     counts: np.ndarray,
     threshold: float,
-    progress: Callable[[float], None],
+    progress: OnProgress,
 ) -> tuple[list[str], np.ndarray]:
     """Make one pass, in place. Returns the grown vocabulary and its counts, some now zero."""
-    ids = np.memmap(path, np.int32, "r+")
+    ids = map_ids(path, "r+")
     found_pairs, found_scores = [np.empty(0, np.int64)], [np.empty(0)]
     for pairs, together in _frequent_pairs(ids, counts >= MIN_COUNT, path.parent, progress):
         scores = normalised_pmi(together, counts[pairs >> 32], counts[pairs & 0xFFFFFFFF], counts)
@@ -59,7 +61,7 @@ def normalised_pmi(
 
 
 def _frequent_pairs(
-    ids: np.ndarray, frequent: np.ndarray, folder: Path, progress: Callable[[float], None]
+    ids: np.ndarray, frequent: np.ndarray, folder: Path, progress: OnProgress
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Pairs (first << 32 | second) and their exact counts, a share at a time.
 
@@ -78,7 +80,7 @@ def _frequent_pairs(
             ends = np.bincount(share_of, minlength=shares).cumsum()
             for file, part in zip(files, np.split(records, ends[:-1]), strict=True):
                 with file.open("ab") as opened:
-                    part.tofile(opened)
+                    opened.write(part.tobytes())
             progress(0.6 * start / len(ids))
         for done, file in enumerate(files):
             stored = np.fromfile(file, _PAIR_COUNT)

@@ -10,6 +10,8 @@ from w2vlab.errors import InputError, did_you_mean
 
 SplitFunction = Callable[[str], Iterable[str]]  # a user's own, from a line to its tokens
 
+# Part of the key of cached corpora. Raise it whenever the same files would give other tokens.
+TOKENIZER_VERSION = 1
 KINDS = ("words", "whitespace", "custom")
 _MAX_PHRASE_PASSES = 5
 # Typographic apostrophes, and invisible marks that would make two words of one.
