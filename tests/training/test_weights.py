@@ -1,4 +1,4 @@
-"""Copies of a large model's weights live in temporary files, and act like any others."""
+"""Copies of a large model's weights live in nameless files, and act like any others."""
 
 import pickle
 import tempfile
@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from tests.training_rig import topical_corpus
-from w2vlab import InputError, Vectors, Word2Vec
+from w2vlab import Vectors, Word2Vec
+from w2vlab.embedding.arguments import CheckedMap
 from w2vlab.training import Settings, weights
 from w2vlab.training.trainer import starting_weights
 
@@ -36,12 +37,22 @@ def test_copies_in_files_give_the_same_model(large, monkeypatch, tmp_path):
     assert narrow.matrix.flags.c_contiguous
 
 
-def test_no_room_for_a_copy_is_named(large, monkeypatch, tmp_path):
-    corpus = topical_corpus()
+def test_copies_need_no_temporary_folder(large, monkeypatch, tmp_path):
     large()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    with pytest.raises(InputError, match=r"missing.*set TMPDIR"):
-        Word2Vec(**SETTINGS).fit(corpus, progress=False)
+    model = Word2Vec(**SETTINGS).fit(topical_corpus(), progress=False)
+    assert isinstance(model.vectors.matrix.base, CheckedMap)
+
+
+def test_an_encoded_corpus_trains_with_no_workspace_to_write_to(large, monkeypatch, tmp_path):
+    corpus = topical_corpus()
+    usual = Word2Vec(**SETTINGS).fit(corpus, progress=False)
+    large()
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "file" / "home"))
+    with pytest.warns(UserWarning, match="Could not write .*home.* stay in memory"):
+        model = Word2Vec(**SETTINGS).fit(corpus, progress=False)
+    assert np.array_equal(model.vectors.matrix, usual.vectors.matrix)
 
 
 def test_the_start_is_uniform_and_the_same_for_any_classes():

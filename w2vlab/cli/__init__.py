@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
+from w2vlab.cli.output import warn
 from w2vlab.cli.startup import importing
 from w2vlab.errors import InputError
 
@@ -29,7 +31,13 @@ _COMMANDS = {
     "sweep": ("sweeping", "Train each combination of some settings."),
     "reproduce": ("sweeping", "Run the paper's study."),
 }
-_BAD_INPUT, _INTERRUPTED = 2, 130
+_REFUSED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+_LOADING = ImportError, OSError
+# How an address-space limit shows when a thread starts, a library loads or a file is mapped.
+_NO_MEMORY = re.compile(
+    r"^RuntimeError: can't start new thread"
+    r"|^(ImportError|OSError): .*(failed to map segment|cannot map zero-fill|annot allocate memory)"
+)
 
 
 def _app(chosen: str) -> App:
@@ -57,13 +65,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     atexit.register(gc.freeze)  # The last collection would only delay the exit.
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: warn(message)
         try:
             app = _app(next((word for word in arguments if not word.startswith("-")), ""))
             app(arguments, print_error=False, exit_on_error=False)
         except (InputError, CycloptsError) as error:
-            print(error, file=sys.stderr)
+            warn(error)
             return _BAD_INPUT
         except KeyboardInterrupt:
             return _INTERRUPTED
+        except Exception as error:
+            if (refusal := _refusal(error)) is None:
+                raise
+            warn(refusal)
+            return _REFUSED
     return 0
+
+
+def _refusal(error: BaseException | None) -> str | None:
+    """What the system would not give, as a message. None for a bug, which keeps its traceback."""
+    while error is not None:  # Libraries wrap these in errors of their own.
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(f"{type(error).__name__}: {error}"):
+            return (
+                f"Out of memory or threads: {str(error).strip() or 'an allocation failed'}. Use "
+                "fewer words, dimensions or workers, or raise this process's limits (ulimit)."
+            )
+        if isinstance(error, OSError) and error.strerror:
+            where = f": {error.filename}" if error.filename else ""
+            return f"The system refused to go on. {error.strerror}{where}."
+        error = error.__cause__ or (error.__context__ if isinstance(error, _LOADING) else None)
+    return None

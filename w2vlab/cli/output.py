@@ -3,12 +3,24 @@
 import json
 import math
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from w2vlab.progress import Progress, State, reporting
+
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
-_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Control codes, line breaks, marks that reverse text, and the stray bytes of a file's name.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def escaped(value: object) -> str:
+    """A name, word or message as one line, with whatever a terminal would obey spelled out."""
+    return _NOT_TEXT.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def show(as_json: bool, result: Any, text: str) -> None:
@@ -17,14 +29,36 @@ def show(as_json: bool, result: Any, text: str) -> None:
 
 
 def say(text: str) -> None:
-    """Print text. Words come from users' files, and must not reach a terminal as control codes."""
-    print(_CONTROL_CODE.sub(lambda found: repr(found[0])[1:-1], text))
+    """Print lines of text. Put each name in them through `escaped`, or it could add a line."""
+    print("\n".join(map(escaped, text.split("\n"))))
+
+
+def warn(text: object) -> None:
+    """Print an error, a warning or a hint on stderr, as one line."""
+    print(escaped(text), file=sys.stderr)
 
 
 def table(frame: Any, **formats: str) -> str:
     """A DataFrame as aligned text, with a format such as ".1%" for any of its columns."""
+    cells = frame.rename(columns=escaped)
+    for name, column in cells.items():
+        if any(isinstance(cell, str | PurePath) for cell in column):
+            cells[name] = column.map(escaped, na_action="ignore")
     formatters = {name: f"{{:{spec}}}".format for name, spec in formats.items()}
-    return str(frame.to_string(index=False, formatters=formatters, na_rep="-"))
+    return str(cells.to_string(index=False, formatters=formatters, na_rep="-"))
+
+
+@contextmanager
+def progress_bar(describe: Callable[[State], str] = lambda _: "") -> Iterator[Progress]:
+    """As `reporting(True, describe)`, with the names in the bar's messages escaped."""
+    progress = Progress()
+    with reporting(True, lambda state: escaped(describe(state))) as bar:
+
+        def draw(state: State) -> None:
+            bar.say(**vars(state) | {"message": escaped(state.message)})
+
+        with progress.heard_by(draw):
+            yield progress
 
 
 def _without_nan(value: Any) -> Any:

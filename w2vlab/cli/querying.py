@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from w2vlab.cli.files import open_vectors, require_new
-from w2vlab.cli.output import Json, say, show
+from w2vlab.cli.output import Json, escaped, say, show
 from w2vlab.embedding.vectors import Ranking
 
 
@@ -67,12 +67,10 @@ def export(
         overwrite: Replace the file if it exists.
     """
     require_new(out, overwrite)
-    if out.suffix.lower() == ".tsv":
-        require_new(out.with_suffix(".metadata.tsv"), overwrite)
     for path in open_vectors(vectors, limit).save(out):
-        say(f"Wrote {path}")
+        say(f"Wrote {escaped(path)}")
 
 
 def _show(found: Ranking, as_json: bool) -> None:
     rows = [{"word": word, "cosine": cosine} for word, cosine in found]
-    show(as_json, rows, "\n".join(f"{cosine:6.3f}  {word}" for word, cosine in found))
+    show(as_json, rows, "\n".join(f"{cosine:6.3f}  {escaped(word)}" for word, cosine in found))

@@ -5,13 +5,15 @@ import inspect
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
+
+from w2vlab.compiled.cache import CheckedCache
 
 Function = Callable[..., Any]
 
@@ -25,10 +27,12 @@ def kernel(function: Function, **options: Any) -> Function:
     # Numba names its cache after the function and misses edits to callees in other files.
     folders = Path(inspect.getfile(function)).parent, Path(__file__).parent
     function.__qualname__ += "_" + "".join(map(_checksum, folders))
-    try:
-        return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
-    except RuntimeError:  # No folder takes a cache: neither the install nor the user's home.
-        return numba.njit(no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    with suppress(
+        RuntimeError
+    ):  # No folder takes a cache: neither the install nor the user's home.
+        compiled._cache = CheckedCache(function)
+    return compiled
 
 
 def inlined(function: Function) -> Function:

@@ -2,11 +2,13 @@
 
 import mmap
 import tempfile
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from w2vlab import disk
 from w2vlab.embedding.arguments import CheckedMap
 from w2vlab.errors import InputError
 from w2vlab.training.layout import Layout
@@ -64,20 +66,23 @@ def _bounded(block: np.ndarray) -> np.ndarray:
 
 
 def _frozen_copy(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """A large copy goes to a temporary file, so that the last good epoch takes no memory."""
-    if matrix.nbytes <= _LARGEST_COPY_IN_MEMORY:
-        copy = _bounded(matrix[rows])
-        copy.flags.writeable = False
-        return copy
-    try:
-        with tempfile.TemporaryFile() as file:
-            for block in _blocks(rows, matrix.shape[1]):
-                file.write(_bounded(matrix[block]).data)
-            file.flush()
-            mapped = CheckedMap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    except OSError as error:
-        raise InputError(
-            f"Could not keep {matrix.nbytes / 1e6:,.0f} MB of weights in {tempfile.gettempdir()}: "
-            f"{error.strerror or error}. Free some space there, or set TMPDIR to another folder."
-        ) from error
+    """A large copy goes to a file, so that the last good epoch takes no memory."""
+    if matrix.nbytes > _LARGEST_COPY_IN_MEMORY:
+        try:
+            return _mapped_copy(matrix, rows)
+        except InputError as error:  # A full or read-only workspace need not end the training.
+            warnings.warn(f"{error} Copies of the weights stay in memory instead.", stacklevel=1)
+    copy = _bounded(matrix[rows])
+    copy.flags.writeable = False
+    return copy
+
+
+def _mapped_copy(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The file has no name, so the system frees it even after a kill."""
+    folder = disk.home()
+    with disk.writing(folder), tempfile.TemporaryFile(prefix=disk.PRIVATE, dir=folder) as file:
+        for block in _blocks(rows, matrix.shape[1]):
+            file.write(_bounded(matrix[block]).data)
+        file.flush()
+        mapped = CheckedMap(file.fileno(), 0, access=mmap.ACCESS_READ)
     return np.ndarray(matrix.shape, np.float32, mapped)

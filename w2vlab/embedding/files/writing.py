@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from w2vlab.disk import replacing
+from w2vlab.disk import flush, replacing
 from w2vlab.embedding.files.decimals import LONGEST_NUMBER, format_rows
 from w2vlab.errors import InputError
 
@@ -26,14 +26,9 @@ def write_vectors(path: Path, words: Sequence[str], matrix: np.ndarray) -> list[
             "for word2vec text or .bin for word2vec binary, each with an optional .gz, "
             "or in .tsv for the Embedding Projector."
         )
-    try:
-        if ending == ".tsv":
-            return _write_projector(path, words, matrix)
-        _write_word2vec(path, words, matrix, binary=ending == ".bin")
-    except OSError as error:
-        raise InputError(
-            f"Could not write {path}: {error.strerror or error}. Choose another place."
-        ) from error
+    if ending == ".tsv":
+        return _write_projector(path, words, matrix)
+    _write_word2vec(path, words, matrix, binary=ending == ".bin")
     return [path]
 
 
@@ -54,13 +49,31 @@ def _write_word2vec(path: Path, words: Sequence[str], matrix: np.ndarray, binary
 def _write_projector(path: Path, words: Sequence[str], matrix: np.ndarray) -> list[Path]:
     """The numbers go in one file and the words in another, neither with a header."""
     _refuse_unwritable(words, r"\t\n\r", "the Embedding Projector's format")
-    metadata = path.with_suffix(".metadata.tsv")
-    with replacing(metadata) as words_scratch, replacing(path) as numbers_scratch:
-        words_scratch.write_bytes("\n".join([*words, ""]).encode())
+    metadata, labels = path.with_suffix(".metadata.tsv"), "\n".join([*words, ""]).encode()
+    with replacing(path, flushed=False) as numbers_scratch:
+        if path.is_dir():  # Found only at the last rename, it would leave new words behind.
+            raise InputError(f"{path} is a folder. Choose another name.")
+        if metadata.exists() and metadata.read_bytes() != labels and not _is_export(path, metadata):
+            raise InputError(
+                f"{metadata} already exists, and is not part of an earlier export to {path.name}. "
+                "The words would replace it, so move it or choose another name."
+            )
         with numbers_scratch.open("wb") as file:
             for block in _blocks(matrix):
                 file.write(b"".join(_lines(block, "\t")))
+        flush(numbers_scratch)  # Both are on the disk before either replaces an old file.
+        with replacing(metadata) as words_scratch:
+            words_scratch.write_bytes(labels)
     return [path, metadata]
+
+
+def _is_export(numbers: Path, metadata: Path) -> bool:
+    """Whether two files are a pair as we write them: a word, and nothing else, for each row."""
+    if not numbers.exists():
+        return False
+    labels = metadata.read_bytes()
+    with numbers.open("rb") as rows:
+        return b"\t" not in labels and labels.count(b"\n") == sum(1 for _ in rows)
 
 
 def _refuse_unwritable(words: Sequence[str], separators: str, format_name: str) -> None:
