@@ -5,8 +5,10 @@ import pytest
 
 from tests.training_rig import topical_corpus, topical_sentences
 from tests.waiting import until
-from w2vlab import InputError, Word2Vec
+from w2vlab import InputError, Word2Vec, fitting
 from w2vlab.runs import labels, queue, workspace
+from w2vlab.runs.kinds import Limits
+from w2vlab.training import Settings
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +51,7 @@ def test_runs_wait_their_turn_and_can_be_stopped_there(tmp_path):
 
 
 def test_a_run_carries_on_after_the_server_restarts():
-    run = queue.submit(new_run(epochs=100_000))
+    run = queue.submit(new_run(epochs=100_000))[0]
     until(lambda: run.state().history)
     queue.stop_workers()
     state = run.state()
@@ -58,9 +60,26 @@ def test_a_run_carries_on_after_the_server_restarts():
     until(lambda: len(run.state().history) > len(state.history))
 
 
+def test_a_stop_while_the_server_shuts_down_is_not_lost():
+    [run] = queue.submit(new_run(epochs=100_000))
+    until(lambda: run.state().history)
+    run.stop()
+    queue.stop_workers()
+    assert run.state().status == "stopped"
+
+
+def test_a_refusal_queues_and_stores_nothing():
+    small, large = (
+        fitting.begin(topical_corpus(), Settings(vector_size=size)) for size in (4, 999)
+    )
+    with pytest.raises(InputError, match="max-model-mb"):
+        queue.submit(small, large, limits=Limits(model_mb=0.1))
+    assert workspace.run_folders() == []
+
+
 def test_the_queue_has_a_limit(monkeypatch):
     monkeypatch.setattr(queue, "LONGEST_QUEUE", 1)
-    queue.enqueue(new_run())
+    queue.write_ticket(new_run())
     with pytest.raises(InputError, match="at most 1 runs"):
         queue.submit(new_run())
 

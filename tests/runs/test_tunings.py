@@ -7,10 +7,14 @@ import pytest
 
 from tests.training_rig import topical_corpus
 from w2vlab import InputError, Word2Vec, import_vectors, load_tuning, save_tuning, washout
-from w2vlab.experiments.washout import create_washout
-from w2vlab.runs import dispatch
-from w2vlab.runs.script import as_python
-from w2vlab.runs.tunings import create_tuning
+from w2vlab.experiments.washout import washout_of
+from w2vlab.runs.kinds import carry_on, kind_of
+from w2vlab.runs.tunings import begin_tuning
+from w2vlab.storage import create_run
+
+
+def as_python(run):
+    return kind_of(run.description).script(run)
 
 
 @pytest.fixture(scope="module")
@@ -20,9 +24,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def tuned(model):
-    run = create_tuning(model.run, "demo", epochs=4, alpha=0.03)
-    dispatch.carry_on(run)
-    return run
+    return carry_on(create_run(begin_tuning(model.run, "demo", epochs=4, alpha=0.03)))
 
 
 def executed(script):
@@ -40,7 +42,7 @@ def test_a_tuning_opens_whole_without_its_parent(model, tmp_path):
     assert loaded.moved.equals(tuning.moved)
     assert np.array_equal(Word2Vec.load(run).vectors.matrix, tuning.vectors.matrix)
     with pytest.raises(InputError, match="which is gone"):
-        create_washout(run)
+        washout_of(run)
 
 
 def test_the_washout_holds_while_h_is_locked_and_then_undoes_the_gain(model, tuned):
@@ -52,8 +54,7 @@ def test_the_washout_holds_while_h_is_locked_and_then_undoes_the_gain(model, tun
     assert accuracy[0] == accuracy[1] == pytest.approx(after, abs=0.001)
     assert accuracy[4] < (before + after) / 2
 
-    run = create_washout(tuned, **stages)
-    dispatch.carry_on(run)
+    run = carry_on(create_run(washout_of(tuned, **stages)))
     assert np.array_equal(run.vectors().matrix, washed.vectors.matrix)
     assert np.array_equal(executed(as_python(run))["model"].vectors.matrix, washed.vectors.matrix)
 
@@ -77,6 +78,6 @@ def test_a_script_repeats_a_run_on_sentences_with_its_own_analogies():
 
 def test_imported_vectors_can_be_tuned_but_not_repeated(model):
     run = import_vectors(model.vectors, "elsewhere.vec")
-    assert create_tuning(run, "demo").description.parent == str(run.folder)
+    assert begin_tuning(run, "demo").description.parent == str(run.folder)
     with pytest.raises(InputError, match="not trained here"):
         as_python(run)

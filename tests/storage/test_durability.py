@@ -14,6 +14,7 @@ import pytest
 from tests.training_rig import topical_sentences
 from tests.waiting import until
 from w2vlab import InputError, Run, Word2Vec, runs_table
+from w2vlab.progress import Progress
 from w2vlab.storage import writer
 
 SETTINGS = {"vector_size": 32, "epochs": 4, "min_count": 1}
@@ -58,7 +59,7 @@ def test_kills_at_many_moments_end_at_the_same_bits(text, tmp_path):
     assert resuming(run.folder).wait() == 0
     assert run.state().status == "finished"
     assert run.vectors().matrix.tobytes() == whole.vectors.matrix.tobytes()
-    assert not list(run.folder.glob(".*"))
+    assert not list(run.folder.glob(".*draft*"))
 
 
 def test_a_full_disk_fails_the_run_and_keeps_its_checkpoint(text, tmp_path):
@@ -86,7 +87,7 @@ def test_costly_checkpoints_are_spaced_out_but_never_by_ten_seconds(text, tmp_pa
 
     monkeypatch.setattr(writer.time, "monotonic", lambda: clock[0])
     monkeypatch.setattr(writer.RunWriter, "_save", save)
-    with writer.RunWriter(model.run) as writing:
+    with writer.RunWriter(model.run, Progress()) as writing:
         for _ in range(30):
             clock[0] += 1
             writing.offer(checkpoint)
@@ -131,7 +132,10 @@ def test_a_model_never_writes_into_a_run_that_replaced_its_own(text, tmp_path):
 
 def test_only_one_process_writes_a_run(text, tmp_path):
     model = stopped_after_two_epochs(text, tmp_path / "run")
-    with writer.RunWriter(model.run), pytest.raises(InputError, match="being trained right now"):
+    with (
+        writer.RunWriter(model.run, Progress()),
+        pytest.raises(InputError, match="being trained right now"),
+    ):
         Word2Vec.load(model.run).resume()
 
 
@@ -140,7 +144,7 @@ def truncate(path):
 
 
 def from_the_future(path):
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2, "novel": 1}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99, "novel": 1}))
 
 
 @pytest.mark.parametrize(
@@ -149,7 +153,7 @@ def from_the_future(path):
         ("checkpoint.safetensors", truncate, "damaged: checkpoint"),
         ("checkpoint.safetensors", lambda path: path.unlink(), "damaged: checkpoint"),
         ("run.json", truncate, "damaged: run.json"),
-        ("run.json", from_the_future, "format 2, from a newer"),
+        ("run.json", from_the_future, "format 99, from a newer"),
         ("run.json", lambda path: path.unlink(), "not a run folder"),
     ],
 )

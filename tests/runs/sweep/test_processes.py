@@ -42,6 +42,10 @@ def rows():
     return sum(len(run.state().history) for run in workspace.list_runs())
 
 
+def workers(parent):
+    return [child for child in parent.children() if "popen_loky" in " ".join(child.cmdline())]
+
+
 def gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -51,7 +55,7 @@ def gone(process):
 def test_a_killed_worker_costs_no_run(script, eventually):
     parent = script(epochs=40, seeds=6)
     eventually(rows)
-    parent.children()[0].kill()
+    workers(parent)[0].kill()
     assert parent.communicate()[0] == b"started\n" and parent.returncode == 0
     assert sweep_table(workspace.list_runs()[0])["status"].tolist() == ["finished"] * 6
 
@@ -59,7 +63,7 @@ def test_a_killed_worker_costs_no_run(script, eventually):
 def test_a_run_that_keeps_dying_fails_alone(script, eventually):
     parent, killed = script(epochs="100000, 1", seeds=1), []
     for _ in range(2):
-        killed.extend(eventually(lambda: set(parent.children()) - set(killed)))
+        killed.extend(eventually(lambda: set(workers(parent)) - set(killed)))
         killed[-1].kill()
     parent.communicate()
     table = sweep_table(workspace.list_runs()[0])
@@ -72,7 +76,7 @@ def test_an_interrupted_sweep_leaves_no_process_and_carries_on(
 ):
     parent = script(epochs=40, seeds=1000)
     eventually(rows)
-    (run,), (worker,) = workspace.list_runs(), parent.children()
+    (run,), (worker,) = workspace.list_runs(), workers(parent)
     before = sweep_table(run)
     if ending == "kill":
         parent.kill()

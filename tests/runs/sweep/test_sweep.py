@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vlab import Corpus, InputError, Run, Word2Vec, disk, sweep
-from w2vlab.runs import dispatch, workspace
+from w2vlab.runs import kinds, workspace
 from w2vlab.runs.sweep import mean_and_spread, plan_sweep, planning, sweep_table
 from w2vlab.runs.sweep.grids import expand, parse_grid
 
@@ -120,7 +120,7 @@ def test_a_broken_executor_leaves_a_sweep_that_resumes(corpus, model):
         sweep(corpus, model, {"window": [2, 3, 4]}, 1, Inline(breaks_after=1))
     run = workspace.list_runs()[0]
     assert run.state().status == "failed" and len(sweep_table(run)) == 1
-    dispatch.carry_on(run)
+    kinds.carry_on(run)
     assert run.state().status == "finished" and sweep_table(run)["loss"].count() == 3
 
 
