@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 
 from benchmarks.measure import Row, timed
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 from w2vlab.compiled.threads import new_barrier, wait_for_all
 
 _MEETINGS = 50_000
@@ -89,7 +89,7 @@ def meeting_nanoseconds() -> float:
     return timed(meet, 3) / _MEETINGS * 1e9
 
 
-@bare_kernel
+@noalloc_kernel
 def _meet(barrier: np.ndarray) -> None:
     for _ in range(_MEETINGS):
         wait_for_all(barrier)

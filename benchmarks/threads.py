@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.measure import REFERENCE, Inputs, Row, timed
 from benchmarks.training import JOBS, mean, train_ours
 from w2vlab import Corpus, Word2Vec
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 from w2vlab.compiled.rows import MOST_ROWS
 from w2vlab.compiled.simd import LANES, load, on_stack, prefetch, splat, store, total
 from w2vlab.training import Settings, architectures
@@ -140,13 +140,13 @@ def _take_all(plans: list[Plan], network: Any) -> float:
     return busy - idle
 
 
-@bare_kernel
+@noalloc_kernel
 def _take(plan: Plan, times: int, network: Any) -> None:
     for _ in range(times):
         take_steps(plan, len(plan.steps) - 1, network)
 
 
-@bare_kernel
+@noalloc_kernel
 def _touch(matrix: np.ndarray, rows: np.ndarray) -> None:
     for place in range(len(rows) - _ROWS_AHEAD):
         row, upcoming = rows[place] * matrix.shape[1], rows[place + _ROWS_AHEAD] * matrix.shape[1]
@@ -155,7 +155,7 @@ def _touch(matrix: np.ndarray, rows: np.ndarray) -> None:
             store(matrix, row + column, load(matrix, row + column) + 1e-9)
 
 
-@bare_kernel
+@noalloc_kernel
 def _multiply(rounds: int, factor: float) -> float:
     sums, result = on_stack(_SUM_VALUES, np.float32), 0.0
     for slot in range(_SUMS):

@@ -22,7 +22,7 @@ def history():
     return train()
 
 
-def test_the_seed_settles_the_text(lines):
+def test_the_seed_decides_the_text(lines):
     assert corpus_lines() == lines
     assert corpus_lines(seed=1)[:10] != lines[:10]
 

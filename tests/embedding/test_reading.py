@@ -193,7 +193,7 @@ def test_blocks_may_end_anywhere(load, monkeypatch, block_bytes):
 
 
 def test_a_table_outgrows_its_spare_rows(load, monkeypatch):
-    monkeypatch.setattr("w2vlab.embedding.files.table._SPARE_NUMBERS", 0)
+    monkeypatch.setattr("w2vlab.embedding.files.buffer._SPARE_NUMBERS", 0)
     vectors = load("".join(f"w{row} {row} 1\n" for row in range(400_000)))
     np.testing.assert_array_equal(vectors.matrix[:, 0], np.arange(400_000))
 

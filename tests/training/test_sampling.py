@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests import naive_training as naive
 from tests.training_rig import VARIANTS, Rig, topical_corpus
 from w2vlab import Corpus
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 from w2vlab.training import architectures, sampler
 from w2vlab.training.huffman import huffman_paths
 from w2vlab.training.layout import lay_out
@@ -175,7 +175,7 @@ def _occurrence(targets):
     return lambda place: targets[:place].count(targets[place])
 
 
-@bare_kernel
+@noalloc_kernel
 def _group(links, most, room, into):
     group_by_target(links, most, room, 0, into)
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests import naive_training as naive
 from w2vlab.compiled import simd
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 from w2vlab.training.steps import logistic_terms
 
 
@@ -36,7 +36,7 @@ def test_the_plain_steps_follow_the_gradient(loss, step, weights, context):
     np.testing.assert_allclose([move] * context, -0.1 * context * gradient(inputs), atol=1e-7)
 
 
-@bare_kernel
+@noalloc_kernel
 def _terms(scores, weights, losses, pulls):
     loss, pull = logistic_terms(simd.load(scores, 0), simd.load(weights, 0))
     simd.store(losses, 0, loss)

@@ -36,28 +36,28 @@ def kernel(function: Function, **options: Any) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small function that LLVM pastes into each kernel that calls it."""
+    """Compile a small function that LLVM inlines into each kernel that calls it."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
-def bare_kernel(function: Function) -> Function:
+def noalloc_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so need not count references to shared arrays."""
     return kernel(function, _nrt=False)
 
 
-def bare(function: Function, **options: Any) -> Function:
-    """A function that only bare kernels call."""
+def noalloc(function: Function, **options: Any) -> Function:
+    """A function that only noalloc kernels call."""
     # `njit` would compile it again for each constant that it is given.
     return register_jitable(_nrt=False, **options, **_OPTIONS)(function)
 
 
-def bare_inlined(function: Function) -> Function:
-    """A small function that LLVM pastes into the bare kernels that call it."""
-    return bare(function, forceinline=True)
+def noalloc_inlined(function: Function) -> Function:
+    """A small function that LLVM inlines into the noalloc kernels that call it."""
+    return noalloc(function, forceinline=True)
 
 
-def bare_choice(choose: Function) -> Function:
-    """A function for bare kernels, whose body `choose` picks by the types of the arguments.
+def noalloc_overload(choose: Function) -> Function:
+    """A function for noalloc kernels, whose body `choose` picks by the types of the arguments.
 
     The bodies that a run does not need are never compiled.
     """
@@ -65,8 +65,8 @@ def bare_choice(choose: Function) -> Function:
     return choose
 
 
-def bare_pasted(function: Function) -> Function:
-    """A bare kernel that Numba pastes into its callers, so large callees are not compiled twice."""
+def noalloc_inlined_kernel(function: Function) -> Function:
+    """A noalloc kernel that Numba inlines itself, so its large callees are not compiled twice."""
     return kernel(function, _nrt=False, inline="always")
 
 

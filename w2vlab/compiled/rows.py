@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined
+from w2vlab.compiled.jit import noalloc_inlined
 from w2vlab.compiled.simd import LANES, fold, load, on_stack, prefetch, splat, store
 
 MOST_ROWS = 8  # Outputs for one input.
@@ -29,7 +29,7 @@ def padded_zeros(count: int, size: int) -> np.ndarray:
     return memory[skipped : skipped + count * width].reshape(count, width)
 
 
-@bare_inlined
+@noalloc_inlined
 def dots(inputs: int, shared: int, own: int, matrix: np.ndarray, rows: Any, member: int) -> Any:
     """The dot products of input number `member` with its outputs. `fold` adds up their halves."""
     sums = on_stack(_SUMS, np.float32)
@@ -45,28 +45,28 @@ def dots(inputs: int, shared: int, own: int, matrix: np.ndarray, rows: Any, memb
     return fold(_fold_four(sums, 0), _fold_four(sums, 4 * LANES))
 
 
-@bare_inlined
+@noalloc_inlined
 def _fold_four(sums: Any, start: int) -> Any:
     first = fold(load(sums, start), load(sums, start + LANES))
     return fold(first, fold(load(sums, start + 2 * LANES), load(sums, start + 3 * LANES)))
 
 
-@bare_inlined
-def exchange(
+@noalloc_inlined
+def update_rows(
     inputs: int,
     shared: int,
     own: int,
     matrix: np.ndarray,
     rows: Any,
-    pulls: Any,
+    gradients: Any,
     gain: float,
     changed: Any,
     upcoming: Any,
 ) -> None:
-    """Add pull · input to each output, and gain · Σ pull · output to each input's row in `changed`.
+    """Add g · input to each output, and gain · Σ g · output to each input's row in `changed`.
 
-    `pulls` has MOST_ROWS for each input. The pass waits on its stores, so it also prefetches as
-    many `upcoming` rows as it has rows.
+    g is one of `gradients`, which has MOST_ROWS for each input. The pass waits on its stores, so it
+    also prefetches as many `upcoming` rows as it has rows.
     """
     values, changes = on_stack(_INPUT_VALUES, np.float32), on_stack(_INPUT_VALUES, np.float32)
     for column in range(0, matrix.shape[1], LANES):
@@ -81,7 +81,7 @@ def exchange(
                 moved = output = load(matrix, rows[inputs + slot] + column)
                 for member in range(MOST_INPUTS):
                     if member < inputs:
-                        moved = moved + _trade(pulls, member, slot, output, values, changes)
+                        moved = moved + _add_term(gradients, member, slot, output, values, changes)
                 store(matrix, rows[inputs + slot] + column, moved)
         for member in range(MOST_INPUTS):
             for slot in range(MOST_OWN):
@@ -89,22 +89,26 @@ def exchange(
                     place = inputs + shared + member * own + slot
                     prefetch(matrix, upcoming[place] + column, True)
                     output = load(matrix, rows[place] + column)
-                    moved = output + _trade(pulls, member, shared + slot, output, values, changes)
+                    moved = output + _add_term(
+                        gradients, member, shared + slot, output, values, changes
+                    )
                     store(matrix, rows[place] + column, moved)
             if member < inputs:
                 place = changed[member] + column
                 store(matrix, place, load(matrix, place) + load(changes, member * LANES) * gain)
 
 
-@bare_inlined
-def _trade(pulls: Any, member: int, slot: int, output: Any, values: Any, changes: Any) -> Any:
+@noalloc_inlined
+def _add_term(
+    gradients: Any, member: int, slot: int, output: Any, values: Any, changes: Any
+) -> Any:
     """Add one term to its input's change, and return its output's."""
-    pull = splat(pulls[member * MOST_ROWS + slot])
-    store(changes, member * LANES, load(changes, member * LANES) + pull * output)
-    return pull * load(values, member * LANES)
+    gradient = splat(gradients[member * MOST_ROWS + slot])
+    store(changes, member * LANES, load(changes, member * LANES) + gradient * output)
+    return gradient * load(values, member * LANES)
 
 
-@bare_inlined
+@noalloc_inlined
 def add_up(
     matrix: np.ndarray, rows: Any, scale: float, base: int, into: int, copy: int, upcoming: int
 ) -> None:

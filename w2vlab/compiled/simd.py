@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from w2vlab.compiled.jit import bare_inlined
+from w2vlab.compiled.jit import noalloc_inlined
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -239,13 +239,13 @@ _ROUNDER = 1.5 * 2**23  # Adding it rounds a float32 to a whole number.
 _LN2 = 0.6931471805599453
 
 
-@bare_inlined
+@noalloc_inlined
 def maximum(left: Any, right: Any) -> Any:
     """The larger in each lane, or `right` where either is NaN."""
     return where_greater(left, right, left, right)
 
 
-@bare_inlined
+@noalloc_inlined
 def exp(x: Any) -> Any:
     """e**x for x below 88, to about 1e-6. Below -40 it stays at e**-40: denormals are slow."""
     x = maximum(splat(-40.0), x)
@@ -257,7 +257,7 @@ def exp(x: Any) -> Any:
     return series * _power_of_two(rounded)
 
 
-@bare_inlined
+@noalloc_inlined
 def log1p(x: Any) -> Any:
     """ln(1 + x) for x in [0, 1], as the series of 2·atanh(x / (2 + x))."""
     t = x / (x + 2.0)

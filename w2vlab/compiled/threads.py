@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from w2vlab.compiled.jit import bare
+from w2vlab.compiled.jit import noalloc
 
 _give_way = types.ExternalFunction(
     "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
@@ -44,7 +44,7 @@ def _read(_: Any, barrier: Any, index: Any) -> Any:
     return types.int64(barrier, types.intp), generate
 
 
-@bare
+@noalloc
 def wait_for_all(barrier: np.ndarray) -> bool:
     """Wait until every thread has called this as often. False if the barrier was abandoned."""
     threads = max(_read(barrier, 1), 1)

@@ -1,7 +1,7 @@
 """How good vectors are: analogies, word similarity, and fine-tuning on analogies."""
 
 from w2vlab.evaluation.analogies import Analogies, AnalogySource
-from w2vlab.evaluation.finetuning.epochs import finetune
+from w2vlab.evaluation.finetuning.loop import finetune
 from w2vlab.evaluation.finetuning.settings import TuningSettings
 from w2vlab.evaluation.finetuning.tuning import Tuning
 from w2vlab.evaluation.finetuning.verdict import verdict

@@ -20,7 +20,7 @@ from w2vlab.wording import counted
 Question = tuple[str, ...]
 NO_CATEGORY = "uncategorized"
 
-_CATEGORY = re.compile(r':(?P<bare>.*)|":\s(?P<quoted>[^"]*)"[,;\t]*')
+_CATEGORY = re.compile(r':(?P<plain>.*)|":\s(?P<quoted>[^"]*)"[,;\t]*')
 _PLAIN_LINES = re.compile(rf"^((?:{' '.join([PLAIN_WORD] * 4)}\n)+)", re.MULTILINE)
 _GROUP = re.compile(r"\[([^\[\]]*)\]$")
 _WORDED = re.compile(r"\s(?:is|are) to\s|\sas\s", re.IGNORECASE)
@@ -115,7 +115,7 @@ def _category(row: Row) -> tuple[str, str | None] | None:
     match = _CATEGORY.fullmatch(row.text.strip())
     if not match:
         return None
-    name = (match["bare"] or match["quoted"] or "").rstrip(",;\t ").strip()
+    name = (match["plain"] or match["quoted"] or "").rstrip(",;\t ").strip()
     if group := _GROUP.search(name):
         return name[: group.start()].strip() or NO_CATEGORY, group[1].strip()
     return name or NO_CATEGORY, None

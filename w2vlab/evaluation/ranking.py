@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled import kernel
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
+from w2vlab.compiled.jit import noalloc_inlined, noalloc_kernel
 from w2vlab.compiled.simd import LANES, lane, load, maximum, splat, total, where_greater
 from w2vlab.embedding.cosines import unit_rows
 from w2vlab.evaluation.matching import Spellings
@@ -16,7 +16,7 @@ from w2vlab.evaluation.queries import (
     query_score,
     repeats_an_input,
 )
-from w2vlab.evaluation.tiles import Tiles, sweep
+from w2vlab.evaluation.tiles import Tiles, map_tiles
 
 _ROUNDING = 2e-6  # of a float32 score: a word this close to the answer is looked at again
 _TIE = 2e-7  # the rounding of the rows themselves: a smaller lead is no lead
@@ -30,13 +30,13 @@ class Ranks(NamedTuple):
     losses: np.ndarray | None  # −ln softmax(answer), as in Eq. 4. NaN if the answer is an input.
 
 
-class _Contest(NamedTuple):
+class _Questions(NamedTuple):
     """The questions, as the kernel takes them."""
 
     input_rows: np.ndarray  # the words that serve as a, b or c
     terms: np.ndarray  # each question's three, as positions in `input_rows`
     answers: np.ndarray
-    bars: np.ndarray  # the score that a rival must pass
+    thresholds: np.ndarray  # the score that a candidate must pass
     following: np.ndarray  # as in Spellings
 
 
@@ -64,38 +64,38 @@ def rank_answers(
     input_rows, terms = distinct_inputs(questions)
     basis, answers = unit_rows(matrix[input_rows]), questions[:, 3].copy()
     scores = _word_scores(matrix, basis, terms, answers, spellings.following)
-    hopeless = repeats_an_input(questions)
-    scores[hopeless] = -np.inf
-    bars = (scores - _ROUNDING).astype(np.float32)
-    contest = _Contest(input_rows, terms, answers, bars, spellings.following)
+    repeating = repeats_an_input(questions)
+    scores[repeating] = -np.inf
+    thresholds = (scores - _ROUNDING).astype(np.float32)
+    asked = _Questions(input_rows, terms, answers, thresholds, spellings.following)
 
     def visit(tiles: Tiles) -> _Tally:
-        tally = _Tally(np.zeros(count, int), bars.copy(), np.full(count, -1), np.zeros(count))
+        tally = _Tally(np.zeros(count, int), thresholds.copy(), np.full(count, -1), np.zeros(count))
         for span, products in tiles:
             if with_losses:
                 add_exp_sums(np.exp(products), terms, tally.exp_sums)
             if missing := -products.shape[1] % LANES:
                 products = np.pad(products, [(0, 0), (0, missing)], constant_values=np.nan)
-            _count_rivals(products, span.start, contest, tally, np.empty_like(products[0]))
+            _count_candidates(products, span.start, asked, tally, np.empty_like(products[0]))
         return tally
 
-    tallies = sweep(basis, matrix, visit, workers, normalize=True)
+    tallies = map_tiles(basis, matrix, visit, workers, normalize=True)
     ahead, best_score, best_row, exp_sums = map(np.array, zip(*tallies, strict=True))
     leaders = best_score == best_score.max(axis=0)
-    rivals = np.where(leaders, best_row, len(matrix)).min(axis=0)
-    rival_words = np.where(rivals < 0, -1, spellings.first[rivals])
-    rival_scores = _word_scores(matrix, basis, terms, rival_words, spellings.following)
-    # A score of exactly 0 comes from a zero vector, which is no answer even with no rival.
-    right = (scores > rival_scores + _TIE) & (scores != 0)
+    candidates = np.where(leaders, best_row, len(matrix)).min(axis=0)
+    candidate_words = np.where(candidates < 0, -1, spellings.first[candidates])
+    candidate_scores = _word_scores(matrix, basis, terms, candidate_words, spellings.following)
+    # A score of exactly 0 comes from a zero vector, which is never an answer.
+    right = (scores > candidate_scores + _TIE) & (scores != 0)
     losses = None
     if with_losses:
         totals = exp_sums.sum(axis=0) - input_exp_sums(basis, terms)
         single = np.full_like(spellings.following, -1)
         with np.errstate(invalid="ignore", divide="ignore"):
             losses = np.log(totals) - _word_scores(matrix, basis, terms, answers, single)
-        losses[hopeless] = np.nan
+        losses[repeating] = np.nan
     ranks = np.where(right, 1, 1 + np.maximum(ahead.sum(axis=0), 1))
-    return Ranks(ranks, np.where(right, answers, rivals), losses)
+    return Ranks(ranks, np.where(right, answers, candidates), losses)
 
 
 @kernel
@@ -117,16 +117,16 @@ def _word_scores(
     return scores
 
 
-@bare_kernel
-def _count_rivals(
-    products: np.ndarray, first_row: int, contest: _Contest, tally: _Tally, spare: np.ndarray
+@noalloc_kernel
+def _count_candidates(
+    products: np.ndarray, first_row: int, asked: _Questions, tally: _Tally, spare: np.ndarray
 ) -> None:
-    """Count a tile's words that pass each question's bar, and keep the best of them.
+    """Count a tile's words that pass each question's threshold, and keep the best of them.
 
-    A word is left out by making its product NaN, which passes no bar. So the inner loop needs no
-    test for a question's own words.
+    A word is left out by making its product NaN, which passes no threshold. So the inner loop needs
+    no test for a question's own words.
     """
-    input_rows, terms, answers, bars, following = contest
+    input_rows, terms, answers, thresholds, following = asked
     width = products.shape[1]
     for term in range(len(input_rows)):
         _leave_out(products[term], first_row, input_rows[term], following)
@@ -137,10 +137,10 @@ def _count_rivals(
                 spare[column] = c[column]
             c = spare
             _leave_out(c, first_row, answers[q], following)
-        bar, passed, top = splat(bars[q]), splat(0.0), splat(-np.inf)
+        threshold, passed, top = splat(thresholds[q]), splat(0.0), splat(-np.inf)
         for column in range(0, width, LANES):
             scores = load(b, column) - load(a, column) + load(c, column)
-            passed = where_greater(scores, bar, passed + 1.0, passed)
+            passed = where_greater(scores, threshold, passed + 1.0, passed)
             top = maximum(scores, top)
         tally.ahead[q] += int(total(passed))
         if total(where_greater(top, splat(tally.best_score[q]), splat(1.0), splat(0.0))):
@@ -148,7 +148,7 @@ def _count_rivals(
             tally.best_row[q] = first_row + column
 
 
-@bare_inlined
+@noalloc_inlined
 def _next_column(first_row: int, row: int, following: np.ndarray) -> int:
     """How far after `first_row` a word's next spelling comes. Negative if there is none."""
     while 0 <= row < first_row:
@@ -156,7 +156,7 @@ def _next_column(first_row: int, row: int, following: np.ndarray) -> int:
     return row - first_row
 
 
-@bare_inlined
+@noalloc_inlined
 def _leave_out(products: np.ndarray, first_row: int, row: int, following: np.ndarray) -> None:
     """Put NaN for each spelling of a word."""
     while 0 <= row < first_row + len(products):
@@ -165,7 +165,7 @@ def _leave_out(products: np.ndarray, first_row: int, row: int, following: np.nda
         row = following[row]
 
 
-@bare_inlined
+@noalloc_inlined
 def _best_column(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> tuple[Any, int]:
     """The highest b − a + c, and the first column that has it."""
     top, starts = splat(-np.inf), splat(0.0)

@@ -41,10 +41,10 @@ class Row(NamedTuple):
 
     def delimiter(self, width: int) -> str:
         """The mark that parts this row into `width` fields, or else a space."""
-        bare = _QUOTED.sub("x", self.text)
-        if "\t" in bare.strip():
+        unquoted = _QUOTED.sub("x", self.text)
+        if "\t" in unquoted.strip():
             return "\t"
-        return next((mark for mark in _DELIMITERS if bare.count(mark) >= width - 1), " ")
+        return next((mark for mark in _DELIMITERS if unquoted.count(mark) >= width - 1), " ")
 
     def error(self, problem: str) -> InputError:
         """An error that quotes this row, and goes on with `problem`."""
@@ -63,8 +63,8 @@ def tidied(text: str) -> str:
 def read_rows(text: str, source: str, first_number: int = 1) -> Iterator[Row]:
     """The lines of a tidied text that are neither blank nor comments."""
     for number, line in enumerate(text.split("\n"), first_number):
-        bare = line.strip()
-        if bare.replace('""', "").strip(_DELIMITERS + " \t") and not _COMMENT.match(bare):
+        stripped = line.strip()
+        if stripped.replace('""', "").strip(_DELIMITERS + " \t") and not _COMMENT.match(stripped):
             yield Row(source, number, line)
 
 

@@ -23,10 +23,10 @@ Result = TypeVar("Result")
 
 _TILE_FLOATS = 1 << 19
 _WORK_FOR_A_THREAD = 1 << 24  # multiplications; for fewer, starting it costs more than it saves
-_one_sweep = threading.Lock()  # the limit on BLAS threads is the whole process's
+_blas_lock = threading.Lock()  # the limit on BLAS threads is the whole process's
 
 
-def sweep(
+def map_tiles(
     basis: np.ndarray,
     rows: np.ndarray,
     visit: Callable[[Tiles], Result],
@@ -55,7 +55,7 @@ def sweep(
             np.matmul(basis, (unit_rows(tile) if normalize else tile).T, out=products)
             yield slice(start, start + len(tile)), products
 
-    with _one_sweep, _blas().limit(limits=1, user_api="blas"):
+    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
         if threads == 1:
             return [visit(tiles())]
         with ThreadPoolExecutor(threads) as pool:

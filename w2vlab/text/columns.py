@@ -62,15 +62,15 @@ def choose(names: list[str], samples: list[list[str]], file_name: str, column: C
 
 
 def _obvious(names: list[str], samples: list[list[str]]) -> int | None:
-    """The column with three times the words of any other, or the one of its rivals named so."""
+    """The column with three times the words of any other, or the close one named for text."""
     if len(names) == 1:
         return 0
     lengths = [[count_words(cell) for cell in cells] for cells in samples]
     most = max(map(sum, lengths))
-    rivals = [index for index, words in enumerate(lengths) if 3 * sum(words) > most]
+    candidates = [index for index, words in enumerate(lengths) if 3 * sum(words) > most]
     # One word a cell is a label or a name, and gives no word a context.
-    prose = [index for index in rivals if max(lengths[index]) > 1]
+    prose = [index for index in candidates if max(lengths[index]) > 1]
     if len(prose) == 1:
         return prose[0]
-    named = [index for index in prose or rivals if names_text(names[index])]
+    named = [index for index in prose or candidates if names_text(names[index])]
     return named[0] if len(named) == 1 else None

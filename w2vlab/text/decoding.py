@@ -38,7 +38,7 @@ class TextStream:
         if not block:
             raise NoTextError(f"{self._name} is empty. Choose a file that holds text.")
         while block:
-            # ASCII settles nothing: the first accent may come a gigabyte later.
+            # ASCII decides nothing: the first accent may come a gigabyte later.
             if decoder is None or (self.encoding == "ascii" and not block.isascii()):
                 block += self._stream.read(1 << 16)
                 self._detect(block)

@@ -1,4 +1,4 @@
-"""Why two words are close: the company that both keep, and passages that show it.
+"""Why two words are close: the contexts that both have, and snippets that show them.
 
 word2vec's vectors approximate a table of pointwise mutual information (PMI) between words and their
 contexts. This reads two rows of that table from the text itself, before any subsampling.
@@ -63,7 +63,7 @@ class Evidence:
         return f"<Evidence: {self.first!r} and {self.second!r} share {shared}>"
 
 
-class _Company(NamedTuple):
+class _Cooccurrences(NamedTuple):
     """For each word id: how often it is near one word, and the two places of an example."""
 
     counts: np.ndarray
@@ -89,8 +89,8 @@ def why_close(
     one, other = _word_id(corpus, first), _word_id(corpus, second)
     if one == other:
         raise InputError(f"Give two different words, not {corpus.words[one]!r} twice.")
-    companies = _company(corpus, one, window), _company(corpus, other, window)
-    counts = np.array([company.counts for company in companies])
+    both_found = _cooccurrences(corpus, one, window), _cooccurrences(corpus, other, window)
+    counts = np.array([found.counts for found in both_found])
     shared = np.flatnonzero(counts.all(axis=0) & (corpus.frequencies >= min_count))
     shared = shared[(shared != one) & (shared != other)]
     seen = counts[:, shared]
@@ -105,8 +105,8 @@ def why_close(
         table |= {f"first_{name}": figures[0, best], f"second_{name}": figures[1, best]}
     snippets = {
         words[context]: (
-            _snippet(corpus, companies[0], context),
-            _snippet(corpus, companies[1], context),
+            _snippet(corpus, both_found[0], context),
+            _snippet(corpus, both_found[1], context),
         )
         for context in shared[best]
     }
@@ -119,7 +119,7 @@ def why_close(
         pd.DataFrame(table).astype({"context": str}),
         snippets,
         together,
-        _snippet(corpus, companies[0], other) if together else None,
+        _snippet(corpus, both_found[0], other) if together else None,
     )
 
 
@@ -133,10 +133,10 @@ def _word_id(corpus: Corpus, word: str) -> int:
     raise InputError(f"{word!r:.60} does not occur in {corpus.name}.{close}")
 
 
-def _company(corpus: Corpus, word: int, window: int) -> _Company:
+def _cooccurrences(corpus: Corpus, word: int, window: int) -> _Cooccurrences:
     """Walk outwards from each occurrence, dropping those that reach their sentence's end."""
     ids, size = np.asarray(corpus.ids), len(corpus.frequencies)
-    company = _Company(*(np.zeros(size, np.int64) for _ in _Company._fields))
+    found = _Cooccurrences(*(np.zeros(size, np.int64) for _ in _Cooccurrences._fields))
     for start in range(0, len(ids), _TOKENS_AT_ONCE):
         occurrences = start + np.flatnonzero(ids[start : start + _TOKENS_AT_ONCE] == word)
         sides = {-1: occurrences, 1: occurrences}
@@ -145,18 +145,18 @@ def _company(corpus: Corpus, word: int, window: int) -> _Company:
                 near = ids[places + side * distance]  # Place -1 is the last sentence's end.
                 inside = near != SENTENCE_END
                 sides[side], near = places[inside], near[inside]
-                new = company.counts[near] == 0
-                company.place[near[new]] = sides[side][new]
-                company.offset[near[new]] = side * distance
-                np.add.at(company.counts, near, 1)
+                new = found.counts[near] == 0
+                found.place[near[new]] = sides[side][new]
+                found.offset[near[new]] = side * distance
+                np.add.at(found.counts, near, 1)
             if not any(map(len, sides.values())):
                 break
-    return company
+    return found
 
 
-def _snippet(corpus: Corpus, company: _Company, context: int) -> Snippet:
-    ids, word = corpus.ids, int(company.place[context])
-    near = word + int(company.offset[context])
+def _snippet(corpus: Corpus, found: _Cooccurrences, context: int) -> Snippet:
+    ids, word = corpus.ids, int(found.place[context])
+    near = word + int(found.offset[context])
     start, stop = min(word, near), max(word, near) + 1
     earliest, latest = start - _WORDS_OF_MARGIN, stop + _WORDS_OF_MARGIN
     while start > earliest and ids[start - 1] != SENTENCE_END:

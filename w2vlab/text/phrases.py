@@ -18,7 +18,7 @@ from w2vlab.text.store import map_ids
 
 MIN_COUNT = 5
 _CHUNK = 1 << 20
-_MAX_SHARES = 1024
+_MAX_PARTITIONS = 1024
 _PAIR_COUNT = np.dtype([("pair", np.int64), ("count", np.int64)])
 
 
@@ -63,21 +63,21 @@ def normalised_pmi(
 def _frequent_pairs(
     ids: np.ndarray, frequent: np.ndarray, folder: Path, progress: OnProgress
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Pairs (first << 32 | second) and their exact counts, a share at a time.
+    """Pairs (first << 32 | second) and their exact counts, a partition at a time.
 
-    Distinct pairs grow almost as fast as tokens, so each chunk's counts are dealt out to files
+    Distinct pairs grow almost as fast as tokens, so each chunk's counts are spread over files
     that are small enough to add up one by one.
     """
-    shares = min(len(ids) // (4 * _CHUNK) + 1, _MAX_SHARES)
+    partitions = min(len(ids) // (4 * _CHUNK) + 1, _MAX_PARTITIONS)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        files = [Path(scratch, str(share)) for share in range(shares)]
+        files = [Path(scratch, str(partition)) for partition in range(partitions)]
         for start in range(0, len(ids), _CHUNK):
             neighbours = _neighbours(ids[start : start + _CHUNK + 1], frequent)
             pairs, together = np.unique(neighbours, return_counts=True)
-            share_of = ((pairs >> 32) + pairs) % shares
-            order = np.argsort(share_of.astype(np.uint16), kind="stable")
+            partition_of = ((pairs >> 32) + pairs) % partitions
+            order = np.argsort(partition_of.astype(np.uint16), kind="stable")
             records = np.rec.fromarrays([pairs[order], together[order]], dtype=_PAIR_COUNT)
-            ends = np.bincount(share_of, minlength=shares).cumsum()
+            ends = np.bincount(partition_of, minlength=partitions).cumsum()
             for file, part in zip(files, np.split(records, ends[:-1]), strict=True):
                 with file.open("ab") as opened:
                     opened.write(part.tobytes())
@@ -86,7 +86,7 @@ def _frequent_pairs(
             stored = np.fromfile(file, _PAIR_COUNT)
             pairs, together = _add_up(stored[np.argsort(stored["pair"], kind="stable")])
             yield pairs[together >= MIN_COUNT], together[together >= MIN_COUNT]
-            progress(0.6 + 0.3 * done / shares)
+            progress(0.6 + 0.3 * done / partitions)
 
 
 def _add_up(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -144,8 +144,8 @@ def _join(
         word = ids[read]
         phrase = _phrase_at(ids, read, first_pair, seconds)
         if phrase >= 0:
-            rival = _phrase_at(ids, read + 1, first_pair, seconds)
-            if rival < 0 or scores[rival] <= scores[phrase]:
+            overlapping = _phrase_at(ids, read + 1, first_pair, seconds)
+            if overlapping < 0 or scores[overlapping] <= scores[phrase]:
                 word = joined[phrase]
                 read += 1
         if word >= 0:

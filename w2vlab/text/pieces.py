@@ -35,7 +35,7 @@ Speller = Callable[[str], np.ndarray]
 
 
 class ByteRules(NamedTuple):
-    """Capitals and punctuation that are settled here make no new pieces for Python to tokenise."""
+    """Capitals and punctuation that are handled here make no new pieces for Python to tokenise."""
 
     read_as: np.ndarray  # for each of the 256 bytes
     dropped_at_end: np.ndarray  # of a piece

@@ -170,7 +170,7 @@ def _layout(sample: list[str], column: columns.Column) -> _Layout:
             continue
         top = _without_titles(rows, 2, column)[0].cells
         if 1 < len(top) < width and _has_text_name(top, column):
-            width = len(top)  # the text has bare delimiters in it
+            width = len(top)  # the text has unquoted delimiters in it
         table = _without_titles(rows, width, column)
         first = table[0].cells
         named = _looks_like_names(first) or _has_text_name(first, column)

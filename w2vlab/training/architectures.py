@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel, bare_pasted
+from w2vlab.compiled.jit import noalloc_inlined, noalloc_inlined_kernel, noalloc_kernel
 from w2vlab.compiled.simd import prefetch
 from w2vlab.compiled.threads import wait_for_all
 from w2vlab.training.buckets import Buckets
@@ -48,7 +48,7 @@ class Work(NamedTuple):
     contexts: Contexts
 
 
-@bare_kernel
+@noalloc_kernel
 def train_skipgram(
     thread: int, text: Text, objective: Objective, network: Network, work: Work
 ) -> None:
@@ -63,7 +63,7 @@ def train_skipgram(
         take_turns(thread, objective, network, work)
 
 
-@bare_kernel
+@noalloc_kernel
 def train_cbow(thread: int, text: Text, objective: Objective, network: Network, work: Work) -> None:
     """A lane owns the text that it read. Context rows move after each batch, class by class."""
     lanes, contexts, starts = work.lanes, work.contexts, work.input_starts
@@ -90,7 +90,7 @@ def train_cbow(thread: int, text: Text, objective: Objective, network: Network, 
                 )
 
 
-@bare_pasted
+@noalloc_inlined_kernel
 def _read(thread: int, text: Text, work: Work, own_text: bool) -> bool:
     for lane in range(thread, len(work.lanes), work.threads):
         read_passage(text, work.lanes, lane)
@@ -98,7 +98,7 @@ def _read(thread: int, text: Text, work: Work, own_text: bool) -> bool:
     return wait_for_all(work.barrier)
 
 
-@bare_pasted
+@noalloc_inlined_kernel
 def _deal(lane: int, objective: Objective, work: Work, last_batch: bool) -> None:
     state = work.lanes[lane]
     waiting = work.pairs[lane, state.dealt : state.pairs]
@@ -107,7 +107,7 @@ def _deal(lane: int, objective: Objective, work: Work, last_batch: bool) -> None
     state.done = last_batch and dealt == len(waiting)
 
 
-@bare_inlined
+@noalloc_inlined
 def _all_done(work: Work) -> bool:
     done = 0
     for lane in work.lanes:
@@ -115,7 +115,7 @@ def _all_done(work: Work) -> bool:
     return done == len(work.lanes)
 
 
-@bare_kernel
+@noalloc_kernel
 def skipgram_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
     """Pair each of the lane's next centres with each word of its window."""
     state, tokens, pairs = work.lanes[lane], text.tokens, work.pairs[lane]
@@ -141,7 +141,7 @@ def skipgram_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
     state.pairs, state.dealt = count, 0
 
 
-@bare_kernel
+@noalloc_kernel
 def cbow_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
     """Give each of the lane's next centres a window, whose mean should predict it."""
     state, count = work.lanes[lane], np.uint64(0)
@@ -156,7 +156,7 @@ def cbow_pairs(lane: int, text: Text, network: Network, work: Work) -> None:
     state.seen, state.pairs, state.dealt = stop, count, 0
 
 
-@bare_pasted
+@noalloc_inlined_kernel
 def take_turns(thread: int, objective: Objective, network: Network, work: Work) -> None:
     """Empty the buckets. A thread keeps its classes of outputs, which so stay in its cache."""
     classes = len(work.lanes)

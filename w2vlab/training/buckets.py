@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined
+from w2vlab.compiled.jit import noalloc, noalloc_inlined
 from w2vlab.training.layout import Layout
 from w2vlab.training.links import LINK, MARGIN, by_lane, put, row_and_sign
 
@@ -30,7 +30,7 @@ def new_buckets(lanes: int, classes: int, capacity: int) -> Buckets:
     )
 
 
-@bare_inlined
+@noalloc_inlined
 def room_left(buckets: Buckets, lane: int) -> int:
     """How many links are sure to fit, whatever their classes."""
     fullest: Any = 0
@@ -39,7 +39,7 @@ def room_left(buckets: Buckets, lane: int) -> int:
     return buckets.links.shape[2] - 1 - fullest
 
 
-@bare
+@noalloc
 def sort_into(buckets: Buckets, lane: int, links: Any, outputs: Layout) -> None:
     """Add links to a lane's buckets, keeping their order."""
     filled, sizes = buckets.links[lane], buckets.sizes[lane]

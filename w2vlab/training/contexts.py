@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
+from w2vlab.compiled.jit import noalloc_inlined, noalloc_kernel
 from w2vlab.compiled.rows import ROWS_IN_A_SUM, add_up
 from w2vlab.compiled.simd import LANES, load, store
 from w2vlab.training.links import by_lane
@@ -34,13 +34,13 @@ def spare_rows(contexts: Contexts) -> int:
     return 2 * contexts.batch * len(contexts.windows)
 
 
-@bare_inlined
+@noalloc_inlined
 def mean_row(contexts: Contexts, network: Network, lane: int, number: int) -> int:
     """The row for the mean of a lane's window. That of its copy is `batch` further on."""
     return network.first_spare + 1 + 2 * lane * contexts.batch + number
 
 
-@bare_kernel
+@noalloc_kernel
 def average_contexts(
     contexts: Contexts, lane: int, count: int, text: Text, network: Network
 ) -> None:
@@ -58,7 +58,7 @@ def average_contexts(
         add_up(matrix, rows, share, zeros, mean, mean + contexts.batch * width, upcoming)
 
 
-@bare_kernel
+@noalloc_kernel
 def measure_moves(contexts: Contexts, lane: int, count: int, network: Network) -> None:
     """Turn the copy of each mean into that mean's move."""
     matrix, width = network.matrix, network.matrix.shape[1]
@@ -67,7 +67,7 @@ def measure_moves(contexts: Contexts, lane: int, count: int, network: Network) -
         store(matrix, place + apart, load(matrix, place) - load(matrix, place + apart))
 
 
-@bare_kernel
+@noalloc_kernel
 def move_contexts(
     contexts: Contexts, lane: int, count: int, text: Text, network: Network, start: int, stop: int
 ) -> None:
@@ -96,7 +96,7 @@ def move_contexts(
         add_up(matrix, summed[: _filled_up(summed, size, network)], 1.0, row, row, row, row)
 
 
-@bare_inlined
+@noalloc_inlined
 def _filled_up(rows: np.ndarray, size: np.uint64, network: Network) -> Any:
     """Add the row of zeros until `add_up` can take the rows. Returns their new number."""
     for extra in range(ROWS_IN_A_SUM):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 
 
 class Layout(NamedTuple):
@@ -35,7 +35,7 @@ def lay_out(classes: int, *loads: np.ndarray, leaders: np.ndarray | None = None)
     return Layout(rows, words, dealt[words], np.searchsorted(dealt[words], np.arange(classes + 1)))
 
 
-@bare_kernel
+@noalloc_kernel
 def _deal(shares: np.ndarray, totals: np.ndarray, dealt: np.ndarray) -> None:
     """Frequent words come first. Each joins the class that has least of what it brings."""
     for word in range(len(shares)):

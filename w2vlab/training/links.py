@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined
+from w2vlab.compiled.jit import noalloc, noalloc_inlined
 
 ONE = np.uint64(1)  # Unsigned positions spare Numba's check for negative indices.
 MARGIN = 64  # Kernels write a little past their last entry, and lanes must not share a cache line.
@@ -50,7 +50,7 @@ def new_grouping(lanes: int, links: int) -> Grouping:
     return Grouping(latest, by_lane(lanes, links, _GROUP), by_lane(lanes, links, np.uint32))
 
 
-@bare_inlined
+@noalloc_inlined
 def put(links: Any, place: np.uint64, input_row: int, target: int) -> np.uint64:
     """Write a link, and return the place after it."""
     link = links[place]
@@ -58,13 +58,13 @@ def put(links: Any, place: np.uint64, input_row: int, target: int) -> np.uint64:
     return place + ONE
 
 
-@bare_inlined
+@noalloc_inlined
 def row_and_sign(target: int) -> tuple[Any, Any]:
     flipped = np.int32(target) >> 31
     return target ^ flipped, flipped | 1
 
 
-@bare
+@noalloc
 def group_by_target(links: Any, most: int, room: Grouping, lane: int, into: Any) -> None:
     """Pull links forward to join an earlier one with their target, in groups of up to `most`."""
     latest, groups, joined = room.latest[lane], room.groups[lane], room.joined[lane]
@@ -87,7 +87,7 @@ def group_by_target(links: Any, most: int, room: Grouping, lane: int, into: Any)
         entry.size = put(into, np.uint64(entry.size), link.input, link.target)
 
 
-@bare_inlined
+@noalloc_inlined
 def cut_into_runs(links: Any, by_target: bool, longest: int, starts: np.ndarray) -> Any:
     """Count the runs of links with one input, or one target. `starts` gets their boundaries."""
     count, previous, full = np.uint64(0), -1, 0

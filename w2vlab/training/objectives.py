@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel, bare_pasted
+from w2vlab.compiled.jit import noalloc, noalloc_inlined, noalloc_inlined_kernel, noalloc_kernel
 from w2vlab.compiled.rows import MOST_INPUTS, MOST_ROWS
 from w2vlab.compiled.simd import load, prefetch, store
 from w2vlab.training.buckets import LINKS_AT_ONCE, Buckets, room_left, sort_into
@@ -32,7 +32,7 @@ class Objective(NamedTuple):
     path_starts: np.ndarray  # [word · classes + class]
 
 
-@bare_kernel
+@noalloc_kernel
 def deal_pairs(
     pairs: Any, objective: Objective, lanes: Any, lane: int, buckets: Buckets, grouping: Grouping
 ) -> int:
@@ -58,7 +58,7 @@ def deal_pairs(
         sort_into(buckets, lane, links, objective.outputs)
 
 
-@bare_inlined
+@noalloc_inlined
 def _with_negatives(
     pairs: Any, objective: Objective, source: Any, draws: np.ndarray, links: Any
 ) -> np.uint64:
@@ -78,7 +78,7 @@ def _with_negatives(
     return count
 
 
-@bare_pasted
+@noalloc_inlined_kernel
 def plan_steps(links: Any, objective: Objective, index: int, lanes: Any, plan: Plan) -> int:
     """Plan links for the outputs of class `index`, and return the number of steps."""
     if objective.kind == SHARED_NEGATIVES:
@@ -90,7 +90,7 @@ def plan_steps(links: Any, objective: Objective, index: int, lanes: Any, plan: P
     return plan_links(links, plan, 0)
 
 
-@bare
+@noalloc
 def _plan_paths(pairs: Any, objective: Objective, index: int, plan: Plan) -> int:
     """Pairs with one target share the nodes above it, signed by the way the path turns."""
     runs, count = cut_into_runs(pairs, True, objective.most_merged, plan.runs), 0

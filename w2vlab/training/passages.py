@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare_inlined, bare_kernel
+from w2vlab.compiled.jit import noalloc_inlined, noalloc_kernel
 from w2vlab.compiled.simd import LANES, prefetch
 from w2vlab.text import SENTENCE_END
 from w2vlab.training.links import LINK, ONE, by_lane, put
@@ -82,7 +82,7 @@ def _power_of_two_below(number: float) -> int:
     return 1 << (max(int(number), 1).bit_length() - 1)
 
 
-@bare_kernel
+@noalloc_kernel
 def read_passage(text: Text, lanes: Any, lane: int) -> None:
     """Subsample one lane's share of the spans into its tokens, and choose its centres."""
     source, tokens, centers = lanes[lane], text.tokens, text.centers[lane]
@@ -119,7 +119,7 @@ def read_passage(text: Text, lanes: Any, lane: int) -> None:
     source.centers = count
 
 
-@bare_inlined
+@noalloc_inlined
 def _read_context(
     source: Any, text: Text, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64
 ) -> np.uint64:
@@ -137,6 +137,6 @@ def _read_context(
     return kept
 
 
-@bare_inlined
+@noalloc_inlined
 def _entry(table: np.ndarray, token: int) -> int:
     return table[np.uint64(min(token + 1, len(table) - 1))]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined
+from w2vlab.compiled.jit import noalloc, noalloc_inlined
 from w2vlab.compiled.rows import MOST_IN_A_PASS, MOST_INPUTS, MOST_ROWS
 from w2vlab.training.links import LINK, ONE, by_lane, cut_into_runs, row_and_sign
 
@@ -44,13 +44,13 @@ def new_plans(lanes: int, steps_per_link: int) -> Plan:
     )
 
 
-@bare_inlined
+@noalloc_inlined
 def plan_of(plans: Plan, lane: int) -> Plan:
     steps, rows, weights, runs, draws, spare_links = plans
     return Plan(steps[lane], rows[lane], weights[lane], runs[lane], draws[lane], spare_links[lane])
 
 
-@bare_inlined
+@noalloc_inlined
 def add_step(plan: Plan, number: int, inputs: int, shared: int, own: int) -> tuple[Any, Any]:
     """Give step `number` its shape. Returns the places for its rows and for its weights."""
     step = plan.steps[np.uint64(number)]
@@ -59,19 +59,19 @@ def add_step(plan: Plan, number: int, inputs: int, shared: int, own: int) -> tup
     return plan.rows[np.uint64(step.start) :], plan.weights[np.uint64(number * TERMS_IN_A_STEP) :]
 
 
-@bare_inlined
+@noalloc_inlined
 def write_term(rows: Any, weights: Any, inputs: int, slot: int, target: int, size: int) -> None:
     """Give the first input a shared output. It has no weight beyond the step's `size`."""
     row, sign = row_and_sign(target)
     rows[np.uint64(inputs + slot)], weights[slot] = row, sign * (slot < size)
 
 
-@bare_inlined
+@noalloc_inlined
 def even(count: int) -> int:
     return (count + 1) & ~1
 
 
-@bare
+@noalloc
 def plan_links(links: Any, plan: Plan, count: int) -> int:
     """After `count` steps, add one for each few links of one input. Returns the new count."""
     runs = cut_into_runs(links, False, MOST_ROWS, plan.runs)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vlab.compiled.jit import bare, bare_inlined, bare_kernel
+from w2vlab.compiled.jit import noalloc, noalloc_inlined, noalloc_kernel
 from w2vlab.compiled.simd import choose, folded_product
 from w2vlab.text import SENTENCE_END
 
@@ -36,7 +36,7 @@ def alias_table(weights: np.ndarray, starts: np.ndarray | None = None) -> np.nda
     return table
 
 
-@bare_kernel
+@noalloc_kernel
 def _fill_slots(
     table: Any, start: int, shares: np.ndarray, short: np.ndarray, tall: np.ndarray
 ) -> None:
@@ -53,7 +53,7 @@ def _fill_slots(
             waiting += 1
 
 
-@bare_inlined
+@noalloc_inlined
 def _random_bits(source: Any) -> np.uint64:
     """Wang Yi's wyrand, which needs one multiplication."""
     state = source.random + np.uint64(0xA0761D6478BD642F)
@@ -61,12 +61,12 @@ def _random_bits(source: Any) -> np.uint64:
     return folded_product(state, state ^ np.uint64(0xE7037ED1A0B428DB))
 
 
-@bare_inlined
+@noalloc_inlined
 def happens(source: Any, chance: int) -> Any:
     return _random_bits(source) >> np.uint64(33) < chance
 
 
-@bare_inlined
+@noalloc_inlined
 def draw(source: Any, table: Any, start: int, stop: int) -> int:
     """One place from the alias table that fills `table[start:stop]`."""
     bits = _random_bits(source)
@@ -74,14 +74,14 @@ def draw(source: Any, table: Any, start: int, stop: int) -> int:
     return choose(bits & np.uint64(CERTAIN - 1) < table[own].chance, own, table[own].other)
 
 
-@bare
+@noalloc
 def draw_many(source: Any, table: Any, start: int, stop: int, into: np.ndarray) -> None:
     """The table is seldom in the cache, and a loop this short waits for many slots at once."""
     for place in range(len(into)):
         into[place] = draw(source, table, start, stop)
 
 
-@bare_inlined
+@noalloc_inlined
 def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int) -> int:
     """A draw other than `positive`, or -1 where the table holds next to nothing else."""
     for _ in range(_MOST_REDRAWS):
@@ -91,7 +91,7 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
     return -1
 
 
-@bare_inlined
+@noalloc_inlined
 def draw_window(source: Any, reaches: Any, tokens: np.ndarray, center: int) -> tuple[Any, Any]:
     """The first and last position of a window, which ends where the sentence does."""
     left = right = np.int64(center)

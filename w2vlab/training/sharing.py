@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled import simd
-from w2vlab.compiled.jit import bare, bare_inlined
+from w2vlab.compiled.jit import noalloc, noalloc_inlined
 from w2vlab.compiled.rows import MOST_INPUTS, MOST_OWN, MOST_ROWS
 from w2vlab.compiled.simd import splat, where_first
 from w2vlab.training.links import ONE, cut_into_runs, put
@@ -23,7 +23,7 @@ class Noise(NamedTuple):
     stop: int
 
 
-@bare
+@noalloc
 def plan_shared(pairs: Any, noise: Noise, negative: int, most: int, source: Any, plan: Plan) -> int:
     """Plan pairs with `negative` negatives each, and return the number of steps.
 
@@ -58,7 +58,7 @@ def plan_shared(pairs: Any, noise: Noise, negative: int, most: int, source: Any,
     return plan_links(plan.spare_links[:stand_ins], plan, count)
 
 
-@bare_inlined
+@noalloc_inlined
 def _run(plan: Plan, number: int, runs: int) -> tuple[Any, Any]:
     """Where a run's pairs start, and how many they are. Past the last run, none."""
     place = np.uint64(min(number, runs - 1))
@@ -66,7 +66,7 @@ def _run(plan: Plan, number: int, runs: int) -> tuple[Any, Any]:
     return first, (np.int64(plan.runs[place + ONE]) - first) * (number < runs)
 
 
-@bare_inlined
+@noalloc_inlined
 def _add_block(
     plan: Plan, number: int, pairs: Any, members: Any, draws: np.ndarray, shared: int, own: int
 ) -> None:
@@ -84,7 +84,7 @@ def _add_block(
         simd.store(weights, member * MOST_ROWS, where_first(drawn, splat(-size), pulled))
 
 
-@bare_inlined
+@noalloc_inlined
 def _any_clash(plan: Plan, number: int, draws: np.ndarray) -> bool:
     """Whether one of the draws is among the positives of a step."""
     step = plan.steps[np.uint64(number)]
@@ -95,7 +95,7 @@ def _any_clash(plan: Plan, number: int, draws: np.ndarray) -> bool:
     return found & ((1 << count) - 1) != 0
 
 
-@bare
+@noalloc
 def _replace_clashes(
     plan: Plan,
     first_step: int,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vlab.compiled import simd
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
 from w2vlab.compiled.rows import MOST_ROWS, dots
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import SENTENCE_END, Corpus
@@ -279,7 +279,7 @@ def _read_terms(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np
     return readings[:, : len(rows) - 1]
 
 
-@bare_kernel
+@noalloc_kernel
 def _score(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, readings: np.ndarray) -> None:
     scores = simd.fold(dots(1, MOST_ROWS, 0, matrix, rows, 0), simd.splat(0.0))
     losses, errors = logistic_terms(scores, simd.load(weights, 0))
@@ -288,6 +288,6 @@ def _score(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, readings: 
     simd.store(readings, 2 * simd.LANES, errors)
 
 
-@bare_kernel
+@noalloc_kernel
 def _take_step(plan: Plan, network: Network) -> float:
     return take_steps(plan, 1, network)

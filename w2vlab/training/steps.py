@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 
 from w2vlab.compiled import simd
-from w2vlab.compiled.jit import bare_choice, bare_inlined
-from w2vlab.compiled.rows import MOST_IN_A_PASS, MOST_ROWS, dots, exchange
+from w2vlab.compiled.jit import noalloc_inlined, noalloc_overload
+from w2vlab.compiled.rows import MOST_IN_A_PASS, MOST_ROWS, dots, update_rows
 from w2vlab.compiled.simd import LANES, fold, on_stack, splat, where_first, where_greater
 from w2vlab.training.plan import TERMS_IN_A_STEP, Plan
 
@@ -27,7 +27,7 @@ class Network(NamedTuple):
     scores: Any  # For the full softmax, room for a score for each word. Otherwise None.
 
 
-@bare_inlined
+@noalloc_inlined
 def logistic_terms(scores: Any, weights: Any) -> tuple[Any, Any]:
     """Each term's loss |w|·ln(1 + e^−m), and minus its derivative by the score, w·σ(−m) (Eq. 5).
 
@@ -41,7 +41,7 @@ def logistic_terms(scores: Any, weights: Any) -> tuple[Any, Any]:
     return losses, weights * where_greater(margin, zero, tail, one) / (tail + one)
 
 
-@bare_choice
+@noalloc_overload
 def take_steps(plan: Any, count: Any, network: Any) -> Any:
     """Take a plan's first `count` steps, and return their loss."""
     return (
@@ -82,7 +82,7 @@ def logistic_steps(plan: Plan, count: int, network: Network) -> float:
     return loss
 
 
-@bare_inlined
+@noalloc_inlined
 def _logistic_step(
     inputs: int, shared: int, own: int, plan: Plan, number: int, network: Network
 ) -> float:
@@ -104,7 +104,7 @@ def _logistic_step(
     weights = simd.load(plan.weights, number * TERMS_IN_A_STEP + last)
     loss, pull = logistic_terms(scores, where_first(MOST_ROWS, weights, splat(0.0)))
     simd.store(pulls, last, pull * network.alpha)
-    exchange(inputs, shared, own, matrix, rows, pulls, network.gain, rows, upcoming)
+    update_rows(inputs, shared, own, matrix, rows, pulls, network.gain, rows, upcoming)
     return simd.total(losses + loss)
 
 
@@ -150,11 +150,11 @@ def softmax_steps(plan: Plan, count: int, network: Network) -> float:
             _consecutive(rows, first, words, width)
             _consecutive(upcoming, first + 2 * MOST_ROWS, words, width)
             simd.store(pulls, 0, simd.load(scores, first) * scale)
-            exchange(1, 8, 0, matrix, rows, pulls, network.gain, changed, upcoming)
+            update_rows(1, 8, 0, matrix, rows, pulls, network.gain, changed, upcoming)
     return loss
 
 
-@bare_inlined
+@noalloc_inlined
 def _consecutive(rows: Any, first: int, words: int, width: int) -> None:
     for slot in range(MOST_ROWS):
         rows[1 + slot] = min(first + slot, words - 1) * width

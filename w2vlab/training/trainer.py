@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from w2vlab.compiled.crew import Crew
+from w2vlab.compiled.pool import AdaptivePool
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.machine import usable_cores
 from w2vlab.text import Corpus
@@ -48,7 +48,7 @@ class Trainer:
         self.work = sampler.new_work()
         self.network = sampler.new_network(self.work)
         self._threads = min(settings.workers, sampler.classes, usable_cores())
-        self._crew = Crew(self._threads)
+        self._pool = AdaptivePool(self._threads)
 
         layouts = sampler.inputs, sampler.outputs
         self.weights = LiveWeights(self.network, settings.vector_size, *layouts)
@@ -120,7 +120,7 @@ class Trainer:
             alpha = rate_at((before + after) / 2)
             network = self.network._replace(alpha=alpha)
             share = partial(self._train_share, passage, self.sampler.objective(alpha), network)
-            self._crew.run(share, amount=len(passage.starts))
+            self._pool.run(share, amount=len(passage.starts))
             if not np.isfinite(lanes["loss"].sum()):
                 break
             on_progress(after)

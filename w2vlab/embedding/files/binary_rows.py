@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from w2vlab.embedding.files.table import Table
+from w2vlab.embedding.files.buffer import RowBuffer
 from w2vlab.errors import InputError
 
 _LONGEST_WORD = 1 << 20
 
 
-def read_binary_rows(blocks: Iterable[bytes], table: Table) -> None:
-    """Add the rows to `table`."""
-    row_bytes, rest = 4 * table.size, b""
+def read_binary_rows(blocks: Iterable[bytes], buffer: RowBuffer) -> None:
+    """Add the rows to `buffer`."""
+    row_bytes, rest = 4 * buffer.size, b""
     for block in blocks:
         rest += block
         words, starts, offset = [], [], 0
@@ -23,41 +23,41 @@ def read_binary_rows(blocks: Iterable[bytes], table: Table) -> None:
             starts.append(start)
             offset = start + row_bytes
         if words:
-            _add(table, words, starts, rest)
+            _add(buffer, words, starts, rest)
         rest = rest[offset:]
-        if table.is_full:
+        if buffer.is_full:
             return
         if len(rest) > row_bytes + _LONGEST_WORD:
             break
     if rest.strip():
-        raise _out_of_step(table, len(table.words) + 1, "is incomplete")
+        raise _out_of_step(buffer, len(buffer.words) + 1, "is incomplete")
 
 
-def _add(table: Table, words: list[bytes], starts: list[int], block: bytes) -> None:
-    rows = table.room(len(words))
+def _add(buffer: RowBuffer, words: list[bytes], starts: list[int], block: bytes) -> None:
+    rows = buffer.room(len(words))
     del words[len(rows) :], starts[len(rows) :]
     if _is_garbled(b"".join(words)):
         place = next(place for place, word in enumerate(words, 1) if _is_garbled(word))
-        raise _out_of_step(table, len(table.words) + place, "does not start with a word")
+        raise _out_of_step(buffer, len(buffer.words) + place, "does not start with a word")
     # A view with a row at every byte offset gathers them all in one copy.
-    shape = (len(block) - 4 * table.size + 1, table.size)
+    shape = (len(block) - 4 * buffer.size + 1, buffer.size)
     rows[:] = np.ndarray(shape, "<f4", block, strides=(1, 4))[starts]
     if not np.isfinite(rows).all():
         place = int(np.argmin(np.isfinite(rows).all(axis=1)))
         raise InputError(
-            f"{table.name}, row {len(table.words) + place + 1}: the vector of "
+            f"{buffer.name}, row {len(buffer.words) + place + 1}: the vector of "
             f"{words[place].decode(errors='replace')!r:.60} holds NaN or infinity. "
             "The training that wrote it may have diverged: train or export it again."
         )
-    table.words += words
+    buffer.words += words
 
 
 def _is_garbled(word: bytes) -> bool:
     return b"\n" in word or b"\0" in word
 
 
-def _out_of_step(table: Table, row: int, symptom: str) -> InputError:
+def _out_of_step(buffer: RowBuffer, row: int, symptom: str) -> InputError:
     return InputError(
-        f"{table.name}, row {row} {symptom}. The file is cut off or damaged, or its vectors do "
-        f"not have the {table.size} numbers that its header says. Download or export it again."
+        f"{buffer.name}, row {row} {symptom}. The file is cut off or damaged, or its vectors do "
+        f"not have the {buffer.size} numbers that its header says. Download or export it again."
     )

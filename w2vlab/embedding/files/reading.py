@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from w2vlab.embedding.files.binary_rows import read_binary_rows
-from w2vlab.embedding.files.table import Table
+from w2vlab.embedding.files.buffer import RowBuffer
 from w2vlab.embedding.files.text_rows import is_numeric, read_text_rows, size_without_header
 from w2vlab.errors import InputError
 from w2vlab.text.decoding import TextStream
@@ -55,7 +55,7 @@ def _is_wide(stream: BinaryIO) -> bool:
     return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> Table:
+def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> RowBuffer:
     sample = b"".join(islice(blocks, _SAMPLE_BYTES // _BLOCK_BYTES)).removeprefix(codecs.BOM_UTF8)
     for signature, explanation in _OTHER_FORMATS.items():
         if re.match(signature, sample, re.DOTALL):
@@ -68,9 +68,9 @@ def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> Table:
         raise InputError(f"{name} holds no vectors{claim}. Download or export it again.")
     blocks = chain([body], blocks)
     if not header:
-        table = Table(name, size_without_header(name, lines), 0, limit)
-        read_text_rows(blocks, table, line=1)
-        return table
+        buffer = RowBuffer(name, size_without_header(name, lines), 0, limit)
+        read_text_rows(blocks, buffer, line=1)
+        return buffer
 
     count, size = int(header[1]), int(header[2])
     line = len(header[0].splitlines())
@@ -80,19 +80,19 @@ def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> Table:
             f"to {_LARGEST_SIZE:,}. The header should be the number of words, then of dimensions."
         )
     # Without a limit that bites, read to the end, so that a wrong count is noticed.
-    table = Table(
+    buffer = RowBuffer(
         name, size, min(count, limit or count), limit if limit and limit < count else None
     )
     if _is_binary(lines, name):
-        read_binary_rows(blocks, table)
+        read_binary_rows(blocks, buffer)
     else:
-        read_text_rows(blocks, table, line + 1)
-    if len(table.words) != (table.limit or count):
+        read_text_rows(blocks, buffer, line + 1)
+    if len(buffer.words) != (buffer.limit or count):
         raise InputError(
             f"{name}, line {line}: the header says {count} words, but the file holds "
-            f"{len(table.words)}. Mend the header, or download the file again if it is cut off."
+            f"{len(buffer.words)}. Mend the header, or download the file again if it is cut off."
         )
-    return table
+    return buffer
 
 
 def _first_lines(body: bytes) -> list[bytes]:

@@ -7,8 +7,8 @@ from itertools import takewhile
 
 import numpy as np
 
+from w2vlab.embedding.files.buffer import RowBuffer
 from w2vlab.embedding.files.decimals import MOST_WORD_PARTS, parse_lines
-from w2vlab.embedding.files.table import Table
 from w2vlab.errors import InputError
 
 LONGEST_LINE = 1 << 24
@@ -35,14 +35,14 @@ def size_without_header(name: str, lines: list[bytes]) -> int:
     return size
 
 
-def read_text_rows(blocks: Iterable[bytes], table: Table, line: int) -> None:
-    """Add the rows to `table`. `line` is the number of the first line."""
+def read_text_rows(blocks: Iterable[bytes], buffer: RowBuffer, line: int) -> None:
+    """Add the rows to `buffer`. `line` is the number of the first line."""
     numbered_words = 0
-    for block in _whole_lines(blocks, table.name):
+    for block in _whole_lines(blocks, buffer.name):
         text, offset = np.frombuffer(block, np.uint8), 0
-        while offset < len(block) and not table.is_full:
+        while offset < len(block) and not buffer.is_full:
             # A number takes at least two bytes, so this is room for all the block's rows.
-            rows = table.room((len(block) - offset) // (2 * table.size) + 1)
+            rows = buffer.room((len(block) - offset) // (2 * buffer.size) + 1)
             spans = np.empty((len(rows), 3), np.int64)
             filled, used, line = parse_lines(text[offset:], line, rows.view(np.uint32), spans)
             for start, stop, word_line in spans[:filled].tolist():
@@ -50,17 +50,17 @@ def read_text_rows(blocks: Iterable[bytes], table: Table, line: int) -> None:
                 word = stored.strip(b" \t") or stored
                 if len(parts := fields_of(word)) > 1 and is_numeric(parts[-1]):
                     # "route 66" is a word, but "cat 0.25" is a row with a number too many.
-                    surplus = _long_row(table, word_line, parts)
+                    surplus = _long_row(buffer, word_line, parts)
                     if not parts[-1].isdigit():
                         raise surplus
                     numbered_words += 1
-                table.words.append(word)
+                buffer.words.append(word)
             offset += used
             if filled < len(rows) and offset < len(block):
-                raise _faulty_line(table, line, block[offset:].splitlines()[0])
-        if table.is_full:
+                raise _faulty_line(buffer, line, block[offset:].splitlines()[0])
+        if buffer.is_full:
             break
-    if numbered_words == len(table.words) > 0:
+    if numbered_words == len(buffer.words) > 0:
         raise surplus
 
 
@@ -80,31 +80,31 @@ def _whole_lines(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
     yield rest + b"\n"
 
 
-def _long_row(table: Table, line: int, word_parts: list[bytes]) -> InputError:
+def _long_row(buffer: RowBuffer, line: int, word_parts: list[bytes]) -> InputError:
     extra = len(list(takewhile(is_numeric, reversed(word_parts[1:]))))
-    return _wrong_length(table, line, word_parts[0], table.size + extra)
+    return _wrong_length(buffer, line, word_parts[0], buffer.size + extra)
 
 
-def _faulty_line(table: Table, line: int, text: bytes) -> InputError:
+def _faulty_line(buffer: RowBuffer, line: int, text: bytes) -> InputError:
     word, *numbers = fields_of(text)
-    if not table.size <= len(numbers) < table.size + MOST_WORD_PARTS:
-        return _wrong_length(table, line, word, len(numbers))
+    if not buffer.size <= len(numbers) < buffer.size + MOST_WORD_PARTS:
+        return _wrong_length(buffer, line, word, len(numbers))
     with np.errstate(over="ignore"):
         column, field = next(
             (column, field)
-            for column, field in enumerate(numbers[-table.size :], 1)
+            for column, field in enumerate(numbers[-buffer.size :], 1)
             if not (_is_decimal(field) and np.isfinite(np.float32(float(field))))
         )
     return InputError(
-        f"{table.name}, line {line}: number {column} of {table.size} for {_shown(word)} is "
+        f"{buffer.name}, line {line}: number {column} of {buffer.size} for {_shown(word)} is "
         f"{_shown(field)}. Each must be finite and written like -0.25. Mend or remove that line."
     )
 
 
-def _wrong_length(table: Table, line: int, word: bytes, found: int) -> InputError:
+def _wrong_length(buffer: RowBuffer, line: int, word: bytes, found: int) -> InputError:
     return InputError(
-        f"{table.name}, line {line}: {_shown(word)} has {found} numbers, but this file's vectors "
-        f"have {table.size}. Mend or remove that line, or download the file again if it is cut off."
+        f"{buffer.name}, line {line}: {_shown(word)} has {found} numbers, but this file's vectors "
+        f"have {buffer.size}. Mend or remove that line, or download a cut-off file again."
     )
 
 

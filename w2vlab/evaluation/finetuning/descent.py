@@ -1,8 +1,8 @@
 """Eq. 13: Ĥ += η (δ − softmax(Ĥ h))ᵀ h with h = b − a + c, then every row to unit length.
 
-A step has two parts. The pull, η h, moves the answer alone. The push, −η softmax(Ĥ h) h, is shared
-among the whole vocabulary, so that in a large one each row gets a sliver of it. There, pulls are
-made step by step, and pushes are saved up and made together before any row is owed much.
+The gradient has two terms. The positive one, η h, moves the answer alone. The negative one,
+−η softmax(Ĥ h) h, is spread over the whole vocabulary, so in a large one it barely moves any row.
+There, positive terms are applied step by step, and negative terms are deferred, in blocks.
 """
 
 import math
@@ -11,12 +11,12 @@ import numpy as np
 
 from w2vlab.compiled import inlined, kernel
 from w2vlab.evaluation.queries import add_exp_sums, distinct_inputs, input_exp_sums
-from w2vlab.evaluation.tiles import Tiles, sweep
+from w2vlab.evaluation.tiles import Tiles, map_tiles
 
-_LITERAL_WORDS = 2048  # up to here a push is no sliver, and a literal step is cheap
-_MOST_OWED = math.radians(0.05)  # how far one block of pushes should move any row
-_STRONG_PUSH = 3.0  # in units of η / V a step. It sizes the first block, and the rest are measured.
-_SAMPLE = 2048  # rows that estimate the softmax's denominator, to about 1% of the sliver
+_LITERAL_WORDS = 2048  # up to here negative terms are large, and a literal step is cheap
+_MOST_DEFERRED = math.radians(0.05)  # how far one block of deferred terms should move any row
+_LARGE_TERM = 3.0  # in units of η / V a step. It sizes the first block, and the rest are measured.
+_SAMPLE = 2048  # rows that estimate the softmax's denominator to about 1%
 
 
 class Descent:
@@ -34,8 +34,8 @@ class Descent:
         self._rng, self._workers = rng, workers
         self._input_rows, self._terms = distinct_inputs(questions)
         self._input_sums = np.zeros((len(self._input_rows), unit.shape[1]))
-        self._owed = np.zeros(len(questions), int)  # steps whose push is still to be made
-        self._block = max(1.0, _MOST_OWED * len(unit) / (alpha * _STRONG_PUSH))
+        self._deferred = np.zeros(len(questions), int)  # steps whose negative term is still to come
+        self._block = max(1.0, _MOST_DEFERRED * len(unit) / (alpha * _LARGE_TERM))
 
     def step_through(self, order: np.ndarray) -> None:
         """One step for each of these positions in `questions`."""
@@ -46,26 +46,26 @@ class Descent:
             self._unit[:] = precise
             return
         while len(order):
-            room = math.ceil(min(self._block - self._owed.sum(), len(order)))
+            room = math.ceil(min(self._block - self._deferred.sum(), len(order)))
             now, order = order[:room], order[room:]
-            _pull(
+            _apply_positive(
                 self._unit,
                 self._questions[now],
                 self._terms[now],
                 np.float32(self._alpha),
                 self._input_sums,
             )
-            np.add.at(self._owed, now, 1)
-            if self._owed.sum() >= self._block:
-                self.settle()
+            np.add.at(self._deferred, now, 1)
+            if self._deferred.sum() >= self._block:
+                self.apply_deferred()
 
-    def settle(self) -> None:
-        """Make the pushes that are owed, with each input at its mean place during those steps."""
-        owing = np.flatnonzero(self._owed)
-        if not len(owing):
+    def apply_deferred(self) -> None:
+        """Apply the negative terms, with each input at its mean place during their steps."""
+        pending = np.flatnonzero(self._deferred)
+        if not len(pending):
             return
-        questions, steps = self._questions[owing], self._owed[owing]
-        inputs, terms = distinct_inputs(self._terms[owing])
+        questions, steps = self._questions[pending], self._deferred[pending]
+        inputs, terms = distinct_inputs(self._terms[pending])
         uses = np.bincount(terms.ravel(), np.repeat(steps, 3))
         basis = (self._input_sums[inputs] / uses[:, None]).astype(np.float32)
         rates = self._alpha * steps / self._denominators(basis, terms, questions)
@@ -75,12 +75,12 @@ class Descent:
             for span, products in tiles:
                 exps = np.exp(products, out=products)
                 weights = _input_weights(exps, terms, questions, span.start, rates)
-                furthest = max(furthest, _push(self._unit[span], weights.T @ basis))
+                furthest = max(furthest, _apply_negative(self._unit[span], weights.T @ basis))
             return furthest
 
-        furthest = max(sweep(basis, self._unit, visit, self._workers))
-        self._block = max(1.0, steps.sum() * _MOST_OWED / max(furthest, _MOST_OWED / 4))
-        self._owed[:] = 0
+        furthest = max(map_tiles(basis, self._unit, visit, self._workers))
+        self._block = max(1.0, steps.sum() * _MOST_DEFERRED / max(furthest, _MOST_DEFERRED / 4))
+        self._deferred[:] = 0
         self._input_sums[inputs] = 0
 
     def _denominators(
@@ -95,7 +95,7 @@ class Descent:
                 add_exp_sums(np.exp(products, out=products), terms, sums)
             return sums
 
-        sampled = np.sum(sweep(basis, sample, visit, self._workers), axis=0)
+        sampled = np.sum(map_tiles(basis, sample, visit, self._workers), axis=0)
         return sampled * len(self._unit) / _SAMPLE - input_exp_sums(self._unit, questions)
 
 
@@ -141,12 +141,12 @@ def _literal_steps(unit: np.ndarray, questions: np.ndarray, alpha: float) -> Non
         scale = alpha / exps.sum()
         for row in range(len(unit)):
             if exps[row]:
-                pull = alpha if row == question[3] else 0.0
-                _shift(unit[row], pull - scale * exps[row], query)
+                positive = alpha if row == question[3] else 0.0
+                _shift(unit[row], positive - scale * exps[row], query)
 
 
 @kernel
-def _pull(
+def _apply_positive(
     unit: np.ndarray,
     questions: np.ndarray,
     terms: np.ndarray,
@@ -171,27 +171,27 @@ def _input_weights(
 ) -> np.ndarray:
     """Σ η softmax · h for a tile's rows, as a weight on each of the inputs that make up h."""
     weights = np.zeros_like(exps)
-    shares = np.empty(exps.shape[1], np.float32)
+    scaled = np.empty(exps.shape[1], np.float32)
     for q in range(len(terms)):
         a, b, c = exps[terms[q, 0]], exps[terms[q, 1]], exps[terms[q, 2]]
         rate = np.float32(rates[q])
-        for j in range(len(shares)):
-            shares[j] = rate * b[j] * c[j] / a[j]
+        for j in range(len(scaled)):
+            scaled[j] = rate * b[j] * c[j] / a[j]
         for place in range(3):
-            if 0 <= questions[q, place] - first_row < len(shares):
-                shares[questions[q, place] - first_row] = 0
+            if 0 <= questions[q, place] - first_row < len(scaled):
+                scaled[questions[q, place] - first_row] = 0
         for place in range(3):
             sign, weight = np.float32(1 if place else -1), weights[terms[q, place]]
-            for j in range(len(shares)):
-                weight[j] += sign * shares[j]
+            for j in range(len(scaled)):
+                weight[j] += sign * scaled[j]
     return weights
 
 
 @kernel
-def _push(rows: np.ndarray, pushes: np.ndarray) -> float:
-    """Move each row against its push. Returns the longest push."""
+def _apply_negative(rows: np.ndarray, gradients: np.ndarray) -> float:
+    """Move each row against its gradient. Returns the length of the longest."""
     longest = 0.0
     for j in range(len(rows)):
-        longest = max(longest, _dot(pushes[j], pushes[j]))
-        _shift(rows[j], np.float32(-1), pushes[j])
+        longest = max(longest, _dot(gradients[j], gradients[j]))
+        _shift(rows[j], np.float32(-1), gradients[j])
     return math.sqrt(longest)

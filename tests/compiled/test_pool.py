@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from w2vlab.compiled.crew import Crew
-from w2vlab.compiled.jit import bare_kernel
+from w2vlab.compiled.jit import noalloc_kernel
+from w2vlab.compiled.pool import AdaptivePool
 from w2vlab.compiled.threads import wait_for_all
 
 
-@bare_kernel
+@noalloc_kernel
 def _pass_along(thread, values, barrier):
     """Each round, a thread takes its neighbour's value of the round before, plus one."""
     for turn in range(1, len(values)):
@@ -17,7 +17,7 @@ def _pass_along(thread, values, barrier):
 
 def test_threads_see_each_others_writes_after_a_barrier():
     values = np.zeros((200, 3), np.int64)
-    Crew(3).run(lambda thread, _, barrier: _pass_along(thread, values, barrier), 1)
+    AdaptivePool(3).run(lambda thread, _, barrier: _pass_along(thread, values, barrier), 1)
     assert values[-1].tolist() == [199] * 3
 
 
@@ -28,14 +28,14 @@ def test_an_interrupt_releases_the_threads_that_wait():
         _pass_along(thread, np.zeros((200, 2), np.int64), barrier)
 
     with pytest.raises(KeyboardInterrupt):
-        Crew(2).run(work, 1)
+        AdaptivePool(2).run(work, 1)
 
 
-def test_a_crew_finds_the_fastest_size_as_the_machine_changes():
-    crew = Crew(8)
+def test_a_pool_finds_the_fastest_size_as_the_machine_changes():
+    pool = AdaptivePool(8)
     for free_cores in 8, 2, 1, 8:
         sizes = []
         for _ in range(3000):
-            sizes.append(crew.size)
-            crew.account(0.1 / crew.size if crew.size <= free_cores else 0.5, amount=1)
+            sizes.append(pool.size)
+            pool.account(0.1 / pool.size if pool.size <= free_cores else 0.5, amount=1)
         assert sizes[2000:].count(free_cores) > 970

@@ -15,7 +15,7 @@ from w2vlab.text.decoding import TextStream
 _SPARE_NUMBERS = 1 << 22
 
 
-class Table:
+class RowBuffer:
     """Rows that grow in place, so that a large file is never held twice."""
 
     def __init__(self, name: str, size: int, expected: int, limit: int | None) -> None:

@@ -66,7 +66,7 @@ def finetune(
     for epoch, order in enumerate(epoch_orders(len(parts.trained), settings), start=1):
         descent.step_through(order)
         if epoch == settings.epochs:
-            descent.settle()
+            descent.apply_deferred()
         after = measure()
 
     unit.flags.writeable = False  # so that Vectors need not copy it

@@ -16,16 +16,16 @@ _WORK_PER_SECOND_LOST = 100  # So failed trials cost about 1%.
 _CLEARLY_FASTER = 0.95
 
 
-class Crew:
+class AdaptivePool:
     """Threads that meet at barriers crawl when other programs hold the cores.
 
-    So now and then a crew does one job with all, half, a quarter ... of its threads, and keeps
+    So now and then a pool does one job with all, half, a quarter ... of its threads, and keeps
     that number if it was faster. The work must give the same result on any number.
     """
 
     def __init__(self, most: int) -> None:
         self._usual = self.size = most
-        self._pool = ThreadPoolExecutor(most)  # Its threads end when the crew is dropped.
+        self._executor = ThreadPoolExecutor(most)  # Its threads end when the pool is dropped.
         # Recent seconds for a unit of work, at the usual size. Their median forgets a hiccup.
         self._paces: deque[float] = deque(maxlen=5)
         self._until_trial = _SECONDS_BETWEEN_TRIALS[0]
@@ -36,7 +36,7 @@ class Crew:
         began, barrier, others = time.perf_counter(), new_barrier(self.size), []
         try:
             for thread in range(1, self.size):
-                others.append(self._pool.submit(work, thread, self.size, barrier))
+                others.append(self._executor.submit(work, thread, self.size, barrier))
             work(0, self.size, barrier)
         except BaseException:
             abandon(barrier)
