@@ -68,6 +68,7 @@ def test_a_bar_shows_names_as_text(capsys):
         (MemoryError(), "Out of memory"),
         (RuntimeError("can't start new thread"), "can't start new thread"),
         (ImportError("lib.so: failed to map segment from shared object"), "Out of memory"),
+        (SystemError("<function _find_and_load at 0x7f> returned NULL"), "Out of memory"),
         (OSError(errno.ENOSPC, "No space left", NAME), f"No space left: {SHOWN}"),
     ],
 )

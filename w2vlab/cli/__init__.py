@@ -36,6 +36,7 @@ _LOADING = ImportError, OSError
 # How an address-space limit shows when a thread starts, a library loads or a file is mapped.
 _NO_MEMORY = re.compile(
     r"^RuntimeError: can't start new thread"
+    r"|^SystemError: .*_find_and_load.* returned NULL"
     r"|^(ImportError|OSError): .*(failed to map segment|cannot map zero-fill|annot allocate memory)"
 )
 
