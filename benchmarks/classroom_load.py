@@ -120,7 +120,7 @@ async def lesson(
     for _ in range(2):
         model = Word2Vec.preset("demo", epochs=20_000)
         model.prepare("demo", "demo", save=True)
-        queue.enqueue(model.run)
+        queue.write_ticket(model.run)
         runs.append(model.run)
     async with asyncio.timeout(PATIENCE_SECONDS):
         while not runs[0].state().history:

@@ -16,6 +16,7 @@ from w2vlab import Run, Word2Vec
 from w2vlab.experiments import stability
 from w2vlab.runs import queue
 from w2vlab.runs.labels import run_id
+from w2vlab.storage import create_run
 
 _PINS = "man woman king queen", "paris"
 _PROBES = 30
@@ -116,8 +117,10 @@ class Visitor:
             yield self._row("Choose an encoded corpus, to its report", "The first sentences")
 
     def interrupt(self) -> Iterator[Row]:
-        endless = stability.repeat(self._run, self._run.corpus(), epochs=10_000)
-        queue.enqueue(endless)
+        endless = create_run(
+            stability.repeat(self._run.contents(), self._run.corpus(), epochs=10_000)
+        )
+        queue.write_ticket(endless)
         self._go_to(endless)
         self._wait("words a second")
         self._open("Probe")

@@ -16,8 +16,9 @@ from safetensors import safe_open
 import w2vlab
 import w2vlab.ui
 from tests.test_docs import PAGES, ROOT, examples
-from w2vlab import Corpus, InputError, SlowMotion, Vectors, Word2Vec, cli, storage
+from w2vlab import Corpus, InputError, SlowMotion, Vectors, Word2Vec, cli
 from w2vlab.evaluation import TuningSettings
+from w2vlab.storage import layout
 from w2vlab.text import store
 from w2vlab.training import SETTING_NAMES
 
@@ -26,6 +27,13 @@ INTERNAL = {
     "Analogies.category_ids",
     "Vectors.caseless_index",
     "Word2Vec.as_origin",
+    "Word2Vec.of",
+    "Word2Vec.contents",
+    "Run.attach",
+    "Run.contents",
+    "Run.reported",
+    "Run.require_same",
+    "Run.withdraw_stop",
 }
 # The first words of a row of the limits page, and the constant that it states with its unit.
 LIMITS = {
@@ -47,7 +55,7 @@ LIMITS = {
     "An uploaded benchmark": ("runs.library:LARGEST_BENCHMARK", 1e6),
     "Vectors trained": ("runs.library:LARGEST_MODEL_MB", 1),
     "Runs in the queue": ("runs.queue:LONGEST_QUEUE", 1),
-    "Runs in a sweep begun": ("ui.sweeps:MOST_RUNS", 1),
+    "Runs in a sweep begun": ("runs.kinds:Limits.sweep_runs", 1),
     "Typed analogies": ("ui.finetune:_LONGEST_TYPED", 1),
     "Overlaid": ("ui.session:MOST_OVERLAID", 1),
     "Categories in the Train": ("ui.progress:_MOST_CATEGORIES", 1),
@@ -176,12 +184,18 @@ def test_the_formats_page_has_every_stored_file_and_field(tmp_path):
     run = model.fit(corpus, follow=["man woman king queen"], progress=False).save(tmp_path / "run")
     about = json.loads((run.folder / "run.json").read_bytes())
     manifest = store.read_manifest(corpus.folder)
-    stored = {*storage.run.OWN_FILES, *about, *about["corpus"], *about["tokenizer"], *manifest}
+    stored = {
+        *(x for name, x in vars(layout).items() if name.isupper()),
+        *about,
+        *about["corpus"],
+        *about["tokenizer"],
+        *manifest,
+    }
     stored |= {*about["details"]}
     with safe_open(run.folder / "checkpoint.safetensors", "numpy") as file:
-        stored |= {*file.keys(), *json.loads(file.metadata()["w2vlab"])}
+        stored |= {*file.keys(), *file.metadata(), *json.loads(file.metadata()["w2vlab"])}
     stored |= {path.name for path in Path(corpus.folder).iterdir()}
-    assert not stored - set(re.findall(r"`([\w.]+)`", page("formats")))
+    assert not stored - set(re.findall(r"`([\w.-]+)/?`", page("formats")))
     versions = re.findall(r"^\| An? \[.*\| (\d+) \|", page("formats"), re.MULTILINE)
     assert versions == [str(about["format"]), str(manifest["format"])]
 

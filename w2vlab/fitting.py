@@ -112,7 +112,6 @@ def epochs(
     about, analogies, history = start.description, start.analogies, list(start.checkpoint.history)
     settings = Settings(**about.settings | ({"workers": workers} if workers else {}))
     words = tuple(corpus.words[: corpus.vocabulary_size(settings.min_count)])
-    corpus.verify()
     trainer = Trainer(corpus, settings, _weights_to_resume(start, len(words)))
     trail = start.trail or Trail(about.details.get("pins", ()), words)
     followed = GrowingArrays(trail.arrays)

@@ -171,17 +171,17 @@ class Word2Vec(Settings):
     @property
     def output_vectors(self) -> Any:
         """Z: a row for each word, or for each inner node of the Huffman tree."""
-        return self._held and self.contents.checkpoint.arrays.get("outputs")
+        return self.contents.checkpoint.arrays.get("outputs") if self._held else None
 
     @property
     def trail(self) -> Trail | None:
         """The words and analogies given as `follow`, epoch by epoch."""
-        return self._held and self.contents.trail
+        return self.contents.trail if self._held else None
 
     @property
     def run(self) -> Run | None:
         """The folder that this model trains into, or that it was loaded from or saved to."""
-        return self._held and (self._held.run or self._held.copy)
+        return (self._held.run or self._held.copy) if self._held else None
 
     def save(self, folder: disk.PathLike | None = None, *, overwrite: bool = False) -> Run:
         """Write a run folder. With no `folder`, it goes where the dashboard lists it."""

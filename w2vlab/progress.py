@@ -75,6 +75,17 @@ class Progress:
         self(0, message=message)
         return lambda done: self(done, message=message)
 
+    def part(self, number: int, parts: int) -> "Progress":
+        """For one of several equal parts of the work, counted from 0."""
+        part = Progress()
+        part._listeners.append(
+            lambda state: self.say(
+                progress=(number + state.progress) / parts, message=state.message
+            )
+        )
+        part._stopping = self._stopping
+        return part
+
     def stop(self) -> None:
         """End the work at its next report. Any thread may call this."""
         self._stopping.set()

@@ -11,8 +11,7 @@ import pytest
 
 from w2vlab import Vectors
 from w2vlab.cli import main
-from w2vlab.cli.output import escaped, progress_bar, table
-from w2vlab.progress import COMPILING
+from w2vlab.cli.output import escaped, table
 
 NAME, SHOWN = "a\x1b[2J\nb", r"a\x1b[2J\nb"
 
@@ -52,14 +51,6 @@ def test_a_table_is_escaped_before_it_is_aligned():
     assert [line.split() for line in lines] == [[SHOWN, "share"], [SHOWN, "50%"], ["-", "-"]]
     assert len(set(map(len, lines))) == 1
     assert frame[NAME][0] == NAME
-
-
-def test_a_bar_shows_names_as_text(capsys):
-    with progress_bar() as progress:
-        progress.say(message=COMPILING)
-        progress.stage(f"Reading {NAME}")(0.5)
-    drawn = capsys.readouterr().err
-    assert COMPILING in drawn and f"Reading {SHOWN}" in drawn and "\x1b" not in drawn
 
 
 @pytest.mark.parametrize(

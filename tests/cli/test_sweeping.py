@@ -5,7 +5,7 @@ import pytest
 
 from w2vlab.cli import main
 from w2vlab.experiments.study import plan_study
-from w2vlab.runs.sweep import create_sweep
+from w2vlab.storage import create_run
 
 
 def test_sweep_prints_means_and_writes_its_table(tmp_path, capsys):
@@ -40,7 +40,7 @@ def test_a_bad_grid_is_explained(grid, message, capsys):
 def test_reproduce_estimates_and_redraws(tmp_path, capsys):
     assert main(["reproduce", "demo", "--scale", "full", "--estimate", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["runs"] == 660
-    run = create_sweep(plan_study("demo", "quick"), tmp_path / "study")
+    run = create_run(plan_study("demo", "quick").as_run(), tmp_path / "study")
     assert main(["reproduce", str(run.folder)]) == 0
     assert "0 of 58 runs finished" in capsys.readouterr().out
     assert (run.folder / "study.html").exists() and (run.folder / "study.csv").exists()

@@ -4,6 +4,7 @@ import pytest
 from w2vlab import InputError, Vectors
 from w2vlab.embedding import probe_analogy
 from w2vlab.evaluation.trail import Trail, parse_pins
+from w2vlab.growing import GrowingArrays
 
 WORDS = ["a", "b", "c", "d", "1,000", *(f"w{row}" for row in range(60))]
 EPOCHS = [Vectors(WORDS, np.random.default_rng(n).normal(size=(65, 8))) for n in range(3)]
@@ -11,9 +12,9 @@ EPOCHS = [Vectors(WORDS, np.random.default_rng(n).normal(size=(65, 8))) for n in
 
 def followed(pins):
     trail = Trail(parse_pins(pins, EPOCHS[0]), WORDS)
-    for vectors in EPOCHS:
-        trail = trail.extended(vectors)
-    return trail
+    growing = GrowingArrays({})
+    arrays = [growing.add(trail.observe(vectors)) for vectors in EPOCHS]
+    return Trail(trail.pins, WORDS, arrays[-1])
 
 
 def test_one_string_lists_several_pins():

@@ -7,7 +7,8 @@ from w2vlab import Corpus, InputError, Vectors, Word2Vec, import_vectors, train_
 from w2vlab.experiments import stability
 from w2vlab.experiments.stability import Seeds
 from w2vlab.runs import queue, workspace
-from w2vlab.runs.dispatch import carry_on
+from w2vlab.runs.kinds import carry_on
+from w2vlab.storage import create_run
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def test_queued_seeds_are_those_trained_in_place(corpus):
     in_place = train_seeds(model, 3, progress=shares.append)
     assert list(in_place.seeds) == [1, 0, 2] and shares[-1] == 1
     for _ in range(2):  # A second click adds nothing.
-        stability.queue_seeds(model.run, workspace.list_runs(), corpus, 3)
+        queue.submit(*stability.missing_seeds(model.run, workspace.list_runs(), corpus, 3))
     assert len(queue.waiting()) == 2
     runs = stability.seed_runs(model.run, workspace.list_runs())
     with pytest.raises(InputError, match="has not finished"):
@@ -77,7 +78,7 @@ def test_only_a_different_seed_makes_another_seed(corpus):
 
 def test_a_repeat_that_follows_words_is_the_same_run(corpus):
     model = fit(corpus)
-    again = stability.repeat(model.run, corpus, "the, of")
+    again = create_run(stability.repeat(model.contents, corpus, "the, of"))
     carry_on(again)
     assert np.array_equal(again.vectors().matrix, model.vectors.matrix)
     assert again.trail().words == ["the", "of"]
@@ -90,7 +91,7 @@ def test_what_cannot_be_repeated_says_why(corpus):
     with pytest.raises(InputError, match="began from"):
         train_seeds(fit(corpus, initial=model))
     with pytest.raises(InputError, match="was imported"):
-        stability.queue_seeds(import_vectors(model.vectors, "theirs"), [], corpus)
+        stability.missing_seeds(import_vectors(model.vectors, "theirs"), [], corpus)
     model.prepare(corpus)
     with pytest.raises(InputError, match="finish first"):
         train_seeds(model)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from w2vlab import Vectors, disk
 from w2vlab.errors import InputError
+from w2vlab.progress import Progress
 from w2vlab.runs import library, workspace
 from w2vlab.runs.library import Library
 
@@ -17,8 +18,7 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "home"))
 
 
-def quietly(*_):
-    pass
+quietly = Progress()
 
 
 def uploaded():

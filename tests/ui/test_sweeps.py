@@ -14,7 +14,8 @@ from w2vlab.experiments.study import SCALES, plan_study
 from w2vlab.reports.document import Document
 from w2vlab.reports.study import write_study
 from w2vlab.runs import workspace
-from w2vlab.runs.sweep import create_sweep, sweep_table
+from w2vlab.runs.sweep import sweep_table
+from w2vlab.storage import create_run
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 ALL_IN_SIGHT = """() => {
@@ -99,7 +100,7 @@ def test_the_study_is_one_page_that_opens_offline(study, page):
 
 
 def test_a_study_with_no_runs_yet_can_be_drawn(tmp_path, page):
-    study = write_study(create_sweep(plan_study("demo", "quick"), tmp_path / "study"))
+    study = write_study(create_run(plan_study("demo", "quick").as_run(), tmp_path / "study"))
     open_without_network(page, study.run.folder / "study.html")
     expect(page.locator(".bk-Figure")).to_have_count(19)
     assert set(study.verdicts["verdict"]) == {"not measured"}

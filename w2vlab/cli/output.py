@@ -4,14 +4,10 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Annotated, Any
 
 from cyclopts import Parameter
-
-from w2vlab.progress import Progress, State, reporting
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 # Control codes, line breaks, marks that reverse text, and the stray bytes of a file's name.
@@ -46,19 +42,6 @@ def table(frame: Any, **formats: str) -> str:
             cells[name] = column.map(escaped, na_action="ignore")
     formatters = {name: f"{{:{spec}}}".format for name, spec in formats.items()}
     return str(cells.to_string(index=False, formatters=formatters, na_rep="-"))
-
-
-@contextmanager
-def progress_bar(describe: Callable[[State], str] = lambda _: "") -> Iterator[Progress]:
-    """As `reporting(True, describe)`, with the names in the bar's messages escaped."""
-    progress = Progress()
-    with reporting(True, lambda state: escaped(describe(state))) as bar:
-
-        def draw(state: State) -> None:
-            bar.say(**vars(state) | {"message": escaped(state.message)})
-
-        with progress.heard_by(draw):
-            yield progress
 
 
 def _without_nan(value: Any) -> Any:

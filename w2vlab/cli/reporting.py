@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from w2vlab.cli.files import require_new
-from w2vlab.cli.output import say
+from w2vlab.cli.output import escaped, say
 from w2vlab.cli.startup import importing
 from w2vlab.storage import Run
 
@@ -22,4 +22,4 @@ def report(run: Path, /, *, out: Path | None = None, overwrite: bool = False) ->
     with importing():
         from w2vlab.reports.run import report as write
 
-    say(f"Wrote {write(opened, out)}")
+    say(f"Wrote {escaped(write(opened, out))}")

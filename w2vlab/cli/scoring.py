@@ -7,7 +7,7 @@ from typing import Any
 from w2vlab import evaluation
 from w2vlab.cli.files import open_vectors
 from w2vlab.cli.flags import flags_for, given
-from w2vlab.cli.output import Json, show, table
+from w2vlab.cli.output import Json, escaped, show, table
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, TuningSettings, evaluate_similarity
 from w2vlab.experiments import washout
@@ -88,7 +88,7 @@ def finetune(
 
     def tune(**changes: Any) -> evaluation.Tuning:
         options = chosen | changes | {"similarity": similarity}
-        with reporting(True, lambda _: options["split"]) as progress:
+        with reporting(True, lambda _: f"{options['split']} split") as progress:
             return tunings.tune(original, questions, progress, options)
 
     tuning = tune()
@@ -120,7 +120,7 @@ def finetune(
         lines.append(
             "Wash-out:\n" + table(washed[["epoch", "loss", "accuracy"]], loss=".4f", accuracy=".1%")
         )
-    show(as_json, result, "\n\n".join([*lines, f"Saved in {run.folder}"]))
+    show(as_json, result, "\n\n".join([*lines, f"Saved in {escaped(run.folder)}"]))
 
 
 def _questions(vectors: Path, given: str | None) -> Analogies:
@@ -138,4 +138,4 @@ def _as_dict(score: Score) -> dict[str, Any]:
 
 
 def _summary(score: object) -> str:
-    return repr(score).removeprefix("<").removesuffix(">")
+    return escaped(repr(score).removeprefix("<").removesuffix(">"))

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
-from w2vlab.cli.output import Json, show, table, warn
+from w2vlab.cli.output import Json, escaped, show, table, warn
 from w2vlab.errors import InputError
 from w2vlab.runs.labels import title
 from w2vlab.runs.sweep import Plan, mean_and_spread, plan_sweep, sweep_table
@@ -122,7 +122,8 @@ def reproduce(
         as_json,
         {"folder": str(study.run.folder), "html": str(page), "csv": str(points)}
         | {"verdicts": study.verdicts.to_dict("records"), "departures": study.departures},
-        f"{study!r}\n\nFigures, rules and departures from the paper: {page}\nNumbers: {points}",
+        f"{study!r}\n\nFigures, rules and departures from the paper: {escaped(page)}\n"
+        f"Numbers: {escaped(points)}",
     )
 
 
@@ -153,8 +154,7 @@ def show_sweep(run: Run, as_json: bool) -> None:
             ]
             summary = summary.merge(means[[*varied, measure]], how="left")
     failures = runs["error"][runs["status"] == "failed"].value_counts()
-    lines = [table(summary)] if len(summary) else []
-    lines += [f"{count} failed: {error}" for error, count in failures.items()]
+    lines = [f"{count} failed: {error}" for error, count in failures.items()]
     lines.append(f"{title(run.description)}: {status}. A row for each run: {run.path_of(TABLE)}")
     result = {"folder": str(run.folder), "status": status, "runs": runs.to_dict("records")}
-    show(as_json, result, "\n".join(lines))
+    show(as_json, result, "\n".join([table(summary)] * bool(len(summary)) + [*map(escaped, lines)]))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from w2vlab import inspection
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
-from w2vlab.cli.output import Json, show, table, warn
+from w2vlab.cli.output import Json, escaped, show, table, warn
 from w2vlab.cli.sweeping import show_sweep
 from w2vlab.embedding import Vectors
 from w2vlab.fitting import SCORES
@@ -143,5 +143,5 @@ def _show_run(run: Run, as_json: bool) -> None:
         {"folder": str(run.folder), "status": state.status, **latest}
         | {"settings": description.settings, "history": list(state.history)},
         (table(history.tail(_ROWS_SHOWN), **_FORMATS, **_SCORES) + "\n" if latest else "")
-        + f"{title(description)}: {state.status}, in {run.folder}",
+        + escaped(f"{title(description)}: {state.status}, in {run.folder}"),
     )

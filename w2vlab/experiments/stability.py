@@ -102,8 +102,7 @@ def train_seeds(
     with reporting(progress) as whole:
         for done, seed in enumerate(others):
             start = repeat(model.contents, text, seed=seed, workers=model.workers)
-            with reporting(lambda share, done=done: whole((done + share) / len(others))) as part:
-                trained = fitting.to_the_end(text, start, part, score_every=0)
+            trained = fitting.to_the_end(text, start, whole.part(done, len(others)), score_every=0)
             runs.append(replace(trained, checkpoint=replace(trained.checkpoint, arrays={})))
         whole(1)
     return _as_seeds(runs)

@@ -92,9 +92,10 @@ def _with_other_split(run: Run, among: Sequence[Run]) -> dict[str, Tuning]:
 
 
 def _opening(about: Description, status: str) -> Document:
+    kind = kind_of(about).title.capitalize()
     day = time.strftime("%Y-%m-%d", time.localtime(about.created))
     page = Document(about.name).text(
-        f"{kind_of(about).title.capitalize()}, {status}. Created on {day} by w2vlab {about.library}."
+        f"{kind}, {status}. Created on {day} by w2vlab {about.library}."
     )
     if corpus := about.corpus:
         origin = " It is generated text, so its scores say nothing about real language."

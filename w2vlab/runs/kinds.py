@@ -10,6 +10,7 @@ from typing import Any
 from w2vlab.errors import InputError
 from w2vlab.progress import Progress, ProgressChoice, Row, State, reporting
 from w2vlab.storage import Contents, Description, Run, RunWriter
+from w2vlab.storage.layout import REPLACEMENT
 
 # By name, since kinds live beside the work that they do, and a listing needs few of them.
 _HOMES = {
@@ -75,11 +76,11 @@ def kind_of(about: Description) -> Kind:
 
 
 def carry_on(run: Run, progress: ProgressChoice = False, **options: Any) -> Run:
-    """Work on a run in this process until it is finished or stopped. Returns it where it is then."""
-    kind = kind_of(run.description)
-    if not (run.state().active or kind.has_work_left(run, run.state())):
+    """Work on a run in this process until it ends or is stopped. Returns it where it then is."""
+    kind, state = kind_of(run.description), run.state()
+    if not (kind.has_work_left(run, state) or run.folder.name == REPLACEMENT):
         return run
-    if run.state().status != "queued":
+    if not state.active:
         run.withdraw_stop()
     with reporting(progress, kind.describe) as heard, RunWriter(run, heard) as writer:
         kind.work(writer, heard, **options)

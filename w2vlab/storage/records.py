@@ -145,6 +145,6 @@ class Contents:
         pins, saved = self.description.details.get("pins"), self.checkpoint
         if not pins or saved.vectors is None or not saved.history:
             return None
-        named = (name.partition(".") + (array,) for name, array in saved.arrays.items())
+        named = ((*name.partition("."), array) for name, array in saved.arrays.items())
         arrays = {name: array for prefix, _, name, array in named if prefix == "trail"}
         return Trail(pins, saved.vectors.words, arrays)

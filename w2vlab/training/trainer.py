@@ -33,6 +33,7 @@ class Trainer:
     """Trains one run. An epoch depends only on the seed, its number and the weights before it."""
 
     def __init__(self, corpus: Corpus, settings: Settings, start: Weights | None = None) -> None:
+        corpus.verify()
         load = check_workload(corpus, settings)
         self._corpus, self.settings = corpus, settings
         self.sampler = sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)

@@ -63,5 +63,10 @@ def _run(task: Task) -> Outcome:
     """Dask cannot interrupt a task, so the task looks whether anyone still wants it."""
     worker, progress = get_worker(), Progress()
     scheduled = worker.state.tasks[worker.get_current_task()]
-    with progress.heard_by(lambda _: scheduled.state == "cancelled" and progress.stop()):
+
+    def look(_: object) -> None:
+        if scheduled.state == "cancelled":
+            progress.stop()
+
+    with progress.heard_by(look):
         return run_task(task, progress)

@@ -1,4 +1,4 @@
-"""Local worker processes. Unlike those of `multiprocessing`, they never import the user's script."""
+"""Local worker processes, which unlike those of `multiprocessing` never import the script."""
 
 import os
 import threading

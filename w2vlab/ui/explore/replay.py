@@ -148,7 +148,9 @@ class ReplayView(Explorer):
             stability.require_repeatable(run.description)
             if not parse_pins(pins, subject.vectors):
                 raise InputError("List a word or an analogy to follow, such as king.")
-            again = stability.repeat(run.contents(False), self.picker.corpus_of(subject)(), pins)
+            again = stability.repeat(
+                Run(run).contents(False), self.picker.corpus_of(subject)(), pins
+            )
             return queue.submit(again, limits=self.session.library.limits)[0]
 
         self.launch(launch, self.notice, self.session.select)
