@@ -152,6 +152,7 @@ def missing_seeds(
     run: Run, among: Iterable[Run], corpus: Corpus, seeds: int = 5
 ) -> list[Run | Contents]:
     """What to submit for `run` to have `seeds` finished seeds, its own included."""
+    require_repeatable(run.description)
     existing, own = seed_runs(run, among)[:seeds], Contents(run.description, run.analogies)
     new = [
         repeat(own, corpus, seed=seed) for seed in _next_seeds(list(map(_seed, existing)), seeds)

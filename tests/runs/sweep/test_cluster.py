@@ -36,7 +36,7 @@ def dask(tmp_path, eventually, monkeypatch):
         names = client.run(lambda dask_worker: dask_worker.state.executing and dask_worker.name)
         return [name for name in names.values() if name]
 
-    monkeypatch.setattr(running, "corpus_files", None)  # No job may have to carry the corpus.
+    monkeypatch.setattr(running, "store", None)  # No job may have to carry the corpus.
     note = tmp_path / "scheduler.json"
     try:
         start("scheduler", "scheduler", "--port", "0", "--scheduler-file", str(note))
