@@ -41,23 +41,33 @@ def serving(*arguments, **options):
         yield server.url
 
 
-@pytest.fixture(scope="session")
-def serve(scratch_home):
-    """`serve(script, *paths)` puts a script under `panel serve` and returns its URL.
-
-    It shares the tests' workspace, so a run that a test saves shows in the page.
-    `serve("-c", code)` runs Python that listens on "{port}".
-    """
+def _servers():
     with ExitStack() as servers:
 
         def start(script, *arguments, **environment):
-            if script == "-c":
+            if script in ("-c", "-m"):
                 return servers.enter_context(serving(script, *arguments, **environment))
             command = "-m", "panel", "serve", script, "--address", "127.0.0.1", "--port", "{port}"
             url = servers.enter_context(serving(*command, "--args", *arguments, **environment))
             return f"{url}/{Path(script).stem}"
 
         yield start
+
+
+@pytest.fixture
+def serve_briefly():
+    """`serve`, but its servers end with the test."""
+    yield from _servers()
+
+
+@pytest.fixture(scope="session")
+def serve(scratch_home):
+    """`serve(script, *paths)` puts a script under `panel serve` and returns its URL.
+
+    It shares the tests' workspace, so a run that a test saves shows in the page.
+    `serve("-c", code)` runs Python that listens on "{port}", and so does `serve("-m", module)`.
+    """
+    yield from _servers()
     queue.stop_workers()
 
 

@@ -11,7 +11,8 @@ from panel.io.state import set_curdoc
 
 from tests.waiting import until
 from w2vlab import Vectors, import_vectors
-from w2vlab.ui import ProbeView, memory, shared
+from w2vlab.ui import ProbeView, shared
+from w2vlab.ui.server import memory
 from w2vlab.ui.session import Session
 
 

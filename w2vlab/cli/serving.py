@@ -17,6 +17,7 @@ def serve(
     password: Annotated[str | None, Parameter(env_var="W2VLAB_PASSWORD")] = None,
     allow_remote: bool = False,
     hosts: list[str] | None = None,
+    prefix: str = "",
     max_model_mb: float = LARGEST_MODEL_MB,
 ) -> None:
     """Serve the dashboard.
@@ -28,7 +29,8 @@ def serve(
         show: Open it in a browser.
         password: What visitors log in with, under any name.
         allow_remote: Let in everyone who can reach the address, with no login.
-        hosts: Another name that visitors reach the server by, such as a proxy's. May be repeated.
+        hosts: Another name or URL that visitors reach it by, such as a proxy's. May be repeated.
+        prefix: The path to serve under, for a proxy that passes its own path on.
         max_model_mb: The largest vectors that a visitor may train or upload.
     """
     with importing():
@@ -42,5 +44,6 @@ def serve(
         password=password,
         allow_remote=allow_remote,
         hosts=hosts or (),
+        prefix=prefix,
         max_model_mb=max_model_mb,
     )

@@ -16,6 +16,7 @@ from w2vlab.ui.explore import ExploreView
 from w2vlab.ui.finetune import FinetuneView
 from w2vlab.ui.probe import ProbeView
 from w2vlab.ui.runs import RunsView
+from w2vlab.ui.server import logout_link
 from w2vlab.ui.session import MOST_OVERLAID, Session
 from w2vlab.ui.sidebar import Sidebar
 from w2vlab.ui.sweeps import SweepsView
@@ -60,9 +61,8 @@ class Dashboard(View):
             sx={"& .MuiTabs-root": {"borderBottom": 1, "borderColor": "divider"}},
         )
         self._tabs.param.watch(self._open_tab, "active")
-        self.layout = theme.page(
-            [self._tabs], sidebar=[self._sidebar.layout], header=[Text(_CLASSROOM_LINK)]
-        )
+        links = Text((logout_link() or Markup()) + _CLASSROOM_LINK)
+        self.layout = theme.page([self._tabs], sidebar=[self._sidebar.layout], header=[links])
         queue.ensure_worker()  # Now, so that it has started by the time anyone presses Train.
 
     def refresh(self) -> None:

@@ -17,6 +17,7 @@ from w2vlab.ui import theme
 from w2vlab.ui.classroom import board
 from w2vlab.ui.classroom.stages import Stage, first_stage
 from w2vlab.ui.controls import Control, button, folded
+from w2vlab.ui.server import logout_link
 from w2vlab.ui.text import Notice, Text
 from w2vlab.ui.view import Plot, column, row
 
@@ -165,7 +166,7 @@ class ClassroomView(pn.viewable.Viewer):
 
 
 def classroom_page() -> Any:
-    """One visitor's page. Put it behind `access.guarded`."""
+    """One visitor's page. Put it behind `server.guarded`."""
     waiting = Notice()
     waiting.say(COMPILING)
     main, sidebar = column(waiting, margin=(0, 10)), column()
@@ -176,7 +177,8 @@ def classroom_page() -> Any:
         main.objects, sidebar.objects = [view.main], view.setup
 
     pn.state.onload(fill)
-    return theme.page([main], sidebar=[sidebar], title="w2vlab classroom")
+    header = [Text(logout_link() or "")]
+    return theme.page([main], sidebar=[sidebar], header=header, title="w2vlab classroom")
 
 
 def _compile() -> None:

@@ -1,26 +1,26 @@
 """Serving the dashboard, by `w2vlab serve` or by `panel serve`."""
 
 import functools
+import re
 import secrets
 import socket
+import threading
 import warnings
+import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import panel as pn
-import psutil
 from threadpoolctl import threadpool_limits
+from tornado.web import RedirectHandler
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.runs import queue
 from w2vlab.runs.library import LARGEST_MODEL_MB, Library
-from w2vlab.ui import access, memory
-from w2vlab.ui.app import Dashboard
-from w2vlab.ui.classroom import classroom_page
-
-_LOGIN_PAGE = Path(__file__).with_name("login.html")
+from w2vlab.ui.server import access, logins, memory
+from w2vlab.ui.server.names import is_loopback
 
 
 def serve(
@@ -32,6 +32,7 @@ def serve(
     allow_remote: bool = False,
     password: str | None = None,
     hosts: Iterable[str] = (),
+    prefix: str = "",
     max_model_mb: float = LARGEST_MODEL_MB,
 ) -> None:
     """Serve the dashboard until interrupted.
@@ -40,46 +41,51 @@ def serve(
     address: where to listen. Any but loopback needs `password` or `allow_remote`.
     allow_remote: let in everyone who can reach the address, with no login.
     password: what visitors log in with, under any name.
-    hosts: names that visitors reach the server by, besides its own, such as a proxy's.
+    hosts: names or URLs that visitors reach the server by, besides its own, such as a proxy's.
+    prefix: the path to serve under, for a proxy that passes its own path on.
     max_model_mb: the largest vectors that a visitor may train or upload.
     """
     is_open = allow_remote or bool(password) or access.allows_remote()
-    if not (is_open or access.is_loopback(address)):
+    if not (is_open or is_loopback(address)):
         raise InputError(
             f"Listening on {address} would let others in with no login. Set a password "
             "(W2VLAB_PASSWORD), or pass --allow-remote if only you can reach that address."
         )
+    if not re.fullmatch(r"[\w.~@%/-]*", prefix, re.ASCII):
+        raise InputError(f"{prefix!r} is not a URL's path. Give --prefix one such as /lab.")
+    names = access.own_names([hosts] if isinstance(hosts, str) else hosts, is_open, address)
     library = _set_up(tuple(map(Path, paths)), max_model_mb)
 
-    def behind_guard(build: Any) -> Any:
-        return lambda: build() if is_open else access.guarded(build)
+    from w2vlab.ui.classroom import classroom_page
 
-    login = {
-        "basic_auth": password,
-        "cookie_secret": secrets.token_urlsafe(32),
-        "login_template": str(_LOGIN_PAGE),
-    }
     try:
         server = pn.serve(
-            {
-                "/": behind_guard(lambda: _page(library)),
-                "/classroom": behind_guard(classroom_page),
-            },
+            {"/": lambda: _page(library), "/classroom": classroom_page},
             port=port,
             address=address,
-            websocket_origin=[*(f"{name}:{port}" for name in _own_names(address)), *hosts],
+            prefix=prefix,
             title="w2vlab",
-            show=show,
+            show=False,
             start=False,
             verbose=False,
-            **login if password else {},
+            cookie_secret=secrets.token_urlsafe(32),
+            **{"auth_provider": logins.PasswordLogin(password)} if password else {},
         )
     except OSError as error:
         raise InputError(
             f"Could not listen on {address}, port {port}: {error.strerror}. Try another --port."
         ) from error
-    name = "localhost" if access.is_loopback(address) else socket.gethostname()
-    print(f"w2vlab is at http://{name}:{port}/ (Ctrl-C stops it)", flush=True)
+    access.Gate(server._tornado, names, local_only=not is_open)
+    # A page's links are relative, so they lead astray if its URL has a slash too many or too few.
+    root = server.prefix
+    slashes = {root: f"./{root.rpartition('/')[2]}/", f"{root}/classroom/": "../classroom"}
+    server._tornado.add_handlers(
+        ".*", [(re.escape(path), RedirectHandler, {"url": url}) for path, url in slashes.items()]
+    )
+    url = f"http://{_name_of(address)}:{server.port}{root}/"
+    print(f"w2vlab is at {url} (Ctrl-C stops it)", flush=True)
+    if show:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     try:
         queue.ensure_worker()  # It warms up while the first page is being made.
         server.start()
@@ -94,6 +100,9 @@ def page(paths: Iterable[PathLike] = ()) -> Any:
 
 
 def _page(library: Library) -> Any:
+    from w2vlab.ui.app import Dashboard
+    from w2vlab.ui.classroom import classroom_page
+
     memory.hold_while_open()
     if pn.state.session_args.get("page") == [b"classroom"]:
         return classroom_page()
@@ -110,12 +119,8 @@ def _set_up(paths: tuple[Path, ...], max_model_mb: float) -> Library:
     return Library(paths, max_model_mb)
 
 
-def _own_names(address: str) -> set[str]:
-    """The hosts whose pages may open a connection, so that no other site's script can."""
-    names = {"localhost", "127.0.0.1", address} - {"", "::", "::1"}
-    if not access.is_loopback(address):
-        host = socket.gethostname().lower()
-        names |= {host, f"{host}.local"}
-        for interface in psutil.net_if_addrs().values():
-            names |= {entry.address for entry in interface if entry.family == socket.AF_INET}
-    return names
+def _name_of(address: str) -> str:
+    """How a URL names the server that listens there."""
+    if address in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return "localhost" if address == "127.0.0.1" else f"[{address}]" if ":" in address else address

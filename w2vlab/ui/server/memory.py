@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import platform
 import threading
 
 import panel as pn
@@ -31,5 +32,5 @@ def _give_back() -> None:
     if not _open_pages:
         shared.release()
         gc.collect()
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what is freed.
-            trim(0)
+        if platform.libc_ver()[0] == "glibc":  # It keeps what is freed.
+            ctypes.CDLL(None).malloc_trim(0)
