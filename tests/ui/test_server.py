@@ -176,6 +176,15 @@ def test_allow_remote_admits_any_visitor_but_not_any_name(command, serve_briefly
     assert "<script" in fetch(url, Host="192.0.2.7:8080", X_Forwarded_For="192.0.2.8").text
 
 
+def test_panel_serve_admits_the_origins_that_it_was_given_and_can_warm_up(serve_briefly, capfd):
+    options = "--warm", "--allow-websocket-origin", "lab.example", "--address", "127.0.0.1"
+    url = serve_briefly("-m", "panel", "serve", APP, *options, "--port", "{port}") + "/app"
+    assert "<script" in fetch(url, Host="lab.example").text
+    assert connects(url, Origin="https://lab.example")
+    assert fetch(url, Host="other.example").status == 403
+    assert "Error running application" not in capfd.readouterr().err
+
+
 def test_a_visitor_behind_a_proxy_is_told_why_not(page, either):
     page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.2"})
     page.goto(either)

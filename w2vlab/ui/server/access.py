@@ -26,8 +26,8 @@ _STRANGER = Markup(
     "from other machines, or through a proxy, are turned away.</p>"
     "<p>If it is yours, restart it with a login, as for a class:</p>"
     "<pre>W2VLAB_PASSWORD=… w2vlab serve --address 0.0.0.0</pre>"
-    "<p>Or open it to all who can reach it, as in a container whose port only you can see:</p>"
-    "<pre>{}=1 panel serve dashboards/app.py</pre>"
+    "<p>Or, if only you can reach it, as with a container's port, restart it with this set:</p>"
+    "<pre>{}=1</pre>"
 ).format(ALLOW_REMOTE)
 # It offers no command with the name filled in, since that name may be a hostile site's.
 _FOREIGN = Markup(
@@ -99,9 +99,10 @@ class _Refusal(RequestHandler):
 def guarded(build: Callable[[], Any]) -> Any:
     """Under `panel serve`, the page that `build` makes, or for a stranger one that says why not."""
     document = pn.state.curdoc
-    if not (document and document.session_context and document.session_context.request):
+    context = document and document.session_context
+    if not (context and context.server_context):  # A notebook, or Panel warming the script up.
         return build()
-    request = document.session_context.request
+    request = context.request
     objections = [gate.objection(request) for gate in _gates_of_panel_serve()]
     has_login = not pn.config.oauth_optional and logins.visitor_name() is not None
     if not (allows_remote() or has_login or is_local(request)):
