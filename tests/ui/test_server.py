@@ -222,6 +222,7 @@ def test_logging_out_ends_that_login_everywhere_and_no_other(command, page, serv
     else:
         url = serve_briefly(APP, PANEL_BASIC_AUTH="sesame", PANEL_COOKIE_SECRET="s" * 32)
         root = url.removesuffix("/app")
+        page.context.route("**/logo_stacked.png", lambda route: route.abort())  # Panel's own page.
 
     def cookie_of(name):
         cookies = fetch(f"{root}/login", {"username": name, "password": "sesame"}).headers
