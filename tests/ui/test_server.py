@@ -158,6 +158,7 @@ def test_another_sites_page_cannot_connect(either):
 
 @pytest.mark.parametrize("host", ["localhost:9000", "[::1]:9000"])
 def test_a_forwarded_port_connects(either, host):
+    assert "<script" in fetch(either, Host=host).text
     assert connects(either, Host=host, Origin=f"http://{host}")
 
 
@@ -179,7 +180,8 @@ def test_allow_remote_admits_any_visitor_but_not_any_name(command, serve_briefly
 def test_panel_serve_admits_the_origins_that_it_was_given_and_can_warm_up(serve_briefly, capfd):
     options = "--warm", "--allow-websocket-origin", "lab.example", "--address", "127.0.0.1"
     url = serve_briefly("-m", "panel", "serve", APP, *options, "--port", "{port}") + "/app"
-    assert "<script" in fetch(url, Host="lab.example").text
+    for host in "[::1]:9000", "lab.example":
+        assert "<script" in fetch(url, Host=host).text
     assert connects(url, Origin="https://lab.example")
     assert fetch(url, Host="other.example").status == 403
     assert "Error running application" not in capfd.readouterr().err

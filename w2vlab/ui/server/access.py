@@ -80,11 +80,18 @@ class Gate(Matcher):
     def match(self, request: Any) -> dict[str, Any] | None:
         if self.objection(request):
             return {}
+        _hide_ipv6_host(request)
         if "Upgrade" in request.headers:
             # Or Bokeh judges the origin again, and knows nothing of forwarded ports or IPv6.
             request.headers.pop("Origin", None)
             request.headers.pop("Sec-Fetch-Site", None)
         return None
+
+
+def _hide_ipv6_host(request: Any) -> None:
+    """Panel cannot parse one, and learns the page's true location from the browser anyway."""
+    if request.host.startswith("["):
+        request.host = "localhost"
 
 
 class _Refusal(RequestHandler):
@@ -104,6 +111,7 @@ def guarded(build: Callable[[], Any]) -> Any:
         return build()
     request = context.request
     objections = [gate.objection(request) for gate in _gates_of_panel_serve()]
+    _hide_ipv6_host(request)
     has_login = not pn.config.oauth_optional and logins.visitor_name() is not None
     if not (allows_remote() or has_login or is_local(request)):
         objections.append(_STRANGER)
