@@ -30,6 +30,7 @@ INTERNAL = {
     "Word2Vec.of",
     "Word2Vec.contents",
     "Run.attach",
+    "Run.parent",
     "Run.contents",
     "Run.reported",
     "Run.require_same",

@@ -83,3 +83,12 @@ def test_stored_runs_serve_for_new_work(home):
     assert (washed.status, washed.vectors.words) == ("finished", tuning.vectors.words)
     report(Run(home / "runs/tuned"), home / "report.html")
     assert "princess" in (home / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("notes", ["", "my notes"])
+def test_a_sweeps_table_is_replaced_unless_it_was_edited(home, notes):
+    table = home / "runs/stopped-sweep/results.csv"
+    table.write_text(before := table.read_text() + notes)
+    assert cli.main(["resume", str(table.parent)]) == 0
+    assert (table.read_text() == before) == bool(notes)
+    assert len(Run(table.parent).path_of(table.name).read_text().splitlines()) == 3

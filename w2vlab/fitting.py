@@ -159,7 +159,7 @@ def to_the_end(corpus: Corpus, start: Contents, progress: Progress, score_every:
 def figures(state: State) -> str:
     """The speed, loss and accuracy, as a progress bar shows them."""
     latest = state.history[-1] if state.history else {}
-    parts = [f"{state.words_per_second / 1e6:.1f}M words/s"] * bool(state.words_per_second)
+    parts = [f"{state.words_per_second / 1e6:.3g}M words/s"] * bool(state.words_per_second)
     if "loss" in latest:
         parts.append(f"epoch {latest['epoch']}, loss {latest['loss']:.3f}")
     if not math.isnan(latest.get("accuracy", math.nan)):

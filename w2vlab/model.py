@@ -16,7 +16,7 @@ from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate,
 from w2vlab.evaluation.trail import Trail
 from w2vlab.growing import GrowingArrays
 from w2vlab.progress import Progress, ProgressChoice, State, StoppedError, reporting
-from w2vlab.storage import Contents, Description, Run, RunWriter, create_run, history_table, is_run
+from w2vlab.storage import Contents, Description, Run, RunWriter, create_run, history_table
 from w2vlab.text import Corpus
 from w2vlab.training import Settings
 from w2vlab.training.presets import SIZED_SETTINGS, preset_settings, settings_for_size
@@ -220,9 +220,9 @@ class Word2Vec(Settings):
     def as_origin(self) -> fitting.Origin:
         """The weights for another run to begin with. Fine-tuned vectors get their parent's Z."""
         own = fitting.Origin.of(self.contents, str(self.run.folder) if self.run else None)
-        if own.outputs is None and (parent := self.description.parent) and is_run(parent):
-            inherited = fitting.Origin.of(Run(parent).contents())
-            if inherited.vectors.words == own.vectors.words:  # Else the parent was replaced.
+        if own.outputs is None and self.run and (parent := self.run.parent()):
+            inherited = fitting.Origin.of(parent.contents())
+            if inherited.vectors.words == own.vectors.words:
                 return replace(inherited, vectors=own.vectors, folder=own.folder)
         return own
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from w2vlab import DivergenceError, InputError, Run, Word2Vec, cli, runs_table, sweep
+from w2vlab import DivergenceError, InputError, Run, Word2Vec, cli, runs_table, save_tuning, sweep
 from w2vlab.runs.workspace import delete_run
 from w2vlab.storage.layout import REPLACEMENT
 
@@ -42,6 +42,8 @@ def test_a_stopped_replacement_takes_the_folder_only_once_it_is_finished(folder,
     assert (new.status, Word2Vec.load(folder).seed) == ("stopped", 0)
     assert cli.main(["resume", str(folder)]) == 0
     assert f"resume {folder / REPLACEMENT}" in capsys.readouterr().err
+    with pytest.raises(DivergenceError):
+        fit(settings={"alpha": 1000}, save=folder, overwrite=True)
     assert Word2Vec.load(folder).seed == 0
     assert new.resume(progress=False).run == Run(folder)
     assert (Word2Vec.load(folder).seed, Run(folder).state().status) == (7, "finished")
@@ -112,6 +114,14 @@ def test_a_kept_run_that_was_overwritten_is_trained_again(tmp_path):
     fit(settings={"seed": 9}, save=first, overwrite=True)
     [second] = sweep_into(tmp_path / "s", [0.01], keep_weights=True)["folder"]
     assert (Word2Vec.load(first).seed, Word2Vec.load(second).alpha) == (9, 0.01)
+
+
+def test_a_tuning_takes_nothing_from_a_run_that_replaced_its_parent(folder):
+    tuning = Word2Vec.load(folder).finetune(QUESTIONS, fraction=1.0, epochs=1)
+    tuned = Word2Vec.load(save_tuning(tuning, folder.parent / "tuned", parent=Run(folder)))
+    assert tuned.as_origin().outputs is not None
+    fit(settings={"seed": 5}, save=folder, overwrite=True)
+    assert tuned.as_origin().outputs is None
 
 
 def test_deleting_a_run_leaves_the_users_files(tmp_path, monkeypatch):

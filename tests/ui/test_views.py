@@ -4,6 +4,7 @@ import pytest
 from bokeh.document import Document
 
 from w2vlab import Corpus, Word2Vec, finetune, ui
+from w2vlab.progress import Progress
 from w2vlab.runs import queue, workspace
 from w2vlab.runs.library import Library
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
@@ -86,7 +87,9 @@ def test_a_control_shows_any_preset_exactly_and_reports_only_the_visitor(name):
 def test_the_demos_settings_stay_with_the_demo(novel):
     session = Session()
     sidebar = Sidebar(session)
-    sidebar.choose_corpus(session.library.upload("corpus", novel.name, novel.read_bytes(), print))
+    sidebar.choose_corpus(
+        session.library.upload("corpus", novel.name, novel.read_bytes(), Progress())
+    )
     settled(sidebar)
     assert session.settings().to_dict() == Word2Vec().settings_for(Corpus.load(novel))
     assert sidebar._controls["epochs"].widget.value == 30

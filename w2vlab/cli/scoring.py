@@ -80,8 +80,8 @@ def finetune(
     parent = Run(vectors) if is_run(vectors) else None
     if out:
         require_free(out.expanduser(), overwrite)
-    if wash_out and out and parent and out.resolve() == parent.folder.resolve():
-        raise InputError("--wash-out needs the run that it tunes. Choose another --out.")
+    if out and parent and out.resolve() == parent.folder.resolve():
+        raise InputError("Fine-tuning leaves its vectors as they are. Choose another --out.")
     if wash_out and not (parent and parent.description.is_training):
         raise InputError("--wash-out needs a run that was trained here, with its corpus.")
     original, questions = open_vectors(vectors), _questions(vectors, analogies)

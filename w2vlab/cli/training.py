@@ -16,8 +16,8 @@ from w2vlab.model import Word2Vec
 from w2vlab.runs import workspace
 from w2vlab.runs.kinds import carry_on
 from w2vlab.runs.labels import title
-from w2vlab.storage import Run, history_table, is_run
-from w2vlab.storage.layout import REPLACEMENT
+from w2vlab.storage import Run, history_table
+from w2vlab.storage.layout import final_folder, replacements
 from w2vlab.training import Settings
 
 _ROWS_SHOWN = 20
@@ -105,7 +105,7 @@ def resume(
     run = Run(folder)
     if workers is not None:
         Settings(workers=workers)
-    if is_run(replacement := run.folder / REPLACEMENT):
+    for replacement in replacements(run.folder):
         warn(f"A run that was to replace this one is unfinished. {_to_carry_on(replacement)}")
     with _resumable(run):
         run = carry_on(run, True, corpus=corpus, workers=workers)
@@ -125,7 +125,9 @@ def _resumable(run: Run) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        kept = f"{run.folder.parent} still holds its old run. " * (run.folder.name == REPLACEMENT)
+        kept = f"{run.folder.parent} still holds its old run. " * (
+            run.folder != final_folder(run.folder)
+        )
         warn(f"Stopped. {kept}{_to_carry_on(run.folder)}")
         raise
 

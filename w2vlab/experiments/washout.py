@@ -9,7 +9,7 @@ from w2vlab.evaluation import Tuning
 from w2vlab.model import Word2Vec
 from w2vlab.progress import ProgressChoice
 from w2vlab.runs.tunings import load_tuning
-from w2vlab.storage import Contents, Run, is_run
+from w2vlab.storage import Contents, Run
 from w2vlab.training import Settings
 
 LOCKED_EPOCHS, FREE_EPOCHS, ALPHA = 3, 10, 0.005
@@ -70,16 +70,11 @@ def begin_washout(
 
 def washout_of(tuned: Run, **choices: Any) -> Contents:
     """The wash-out of a stored fine-tuning, to submit. The `choices` are those of `stages`."""
-    parent = tuned.description.parent
-    if (
-        parent is None
-        or not is_run(parent)
-        or Run(parent).description.created > tuned.description.created
-    ):
+    if (parent := tuned.parent()) is None:
         raise InputError(
             "The wash-out needs the run that these vectors were tuned from, which is gone."
         )
-    trained, name = Run(parent).contents(), f"{tuned.name}, washed out"
+    trained, name = parent.contents(), f"{tuned.name}, washed out"
     return begin_washout(
         trained, load_tuning(tuned), stages(**choices), parent=str(tuned.folder), name=name
     )

@@ -80,9 +80,7 @@ def report_page(subject: Word2Vec | Tuning | PathLike, among: Iterable[Run] = ()
         return page.text("This fine-tuning has not finished, so it has no results.")
     _add_contents(page, run.contents(with_arrays=False))
     for child in tuned:
-        parent, created = child.description.parent, child.description.created
-        # One that is older was tuned from a run that this folder held before.
-        if parent and Path(parent).resolve() == run.folder.resolve() and created > about.created:
+        if (parent := child.parent()) and parent.folder.resolve() == run.folder.resolve():
             return _add_tunings(page, _with_other_split(child, tuned))
     return page.note("No fine-tuning of these vectors was found, so none are listed as moved.")
 

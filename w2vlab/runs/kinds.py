@@ -10,7 +10,7 @@ from typing import Any
 from w2vlab.errors import InputError
 from w2vlab.progress import Progress, ProgressChoice, Row, State, reporting
 from w2vlab.storage import Contents, Description, Run, RunWriter
-from w2vlab.storage.layout import REPLACEMENT
+from w2vlab.storage.layout import final_folder
 
 # By name, since kinds live beside the work that they do, and a listing needs few of them.
 _HOMES = {
@@ -78,7 +78,8 @@ def kind_of(about: Description) -> Kind:
 def carry_on(run: Run, progress: ProgressChoice = False, **options: Any) -> Run:
     """Work on a run in this process until it ends or is stopped. Returns it where it then is."""
     kind, state = kind_of(run.description), run.state()
-    if not (kind.has_work_left(run, state) or run.folder.name == REPLACEMENT):
+    if not (kind.has_work_left(run, state) or run.folder != final_folder(run.folder)):
+        run.checkpoint()  # Refuses one that is damaged.
         return run
     if not state.active:
         run.withdraw_stop()

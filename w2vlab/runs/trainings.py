@@ -36,9 +36,9 @@ class Training(Kind):
         options = {"follow": about.details["pins"]} if "pins" in about.details else {}
         arguments = ["corpus", script.analogies(run)]
         if not about.is_from_scratch:
-            if about.parent is None:
+            if run.parent() is None:
                 raise InputError(
-                    f"{run.name} began from weights that were never saved, so no script can "
+                    f"{run.name} began from weights that are not stored, so no script can "
                     "repeat it."
                 )
             arguments.append(f"initial=Word2Vec.load({about.parent!r})")

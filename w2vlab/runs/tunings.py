@@ -138,6 +138,7 @@ def _describe(
         tokenizer=tokenizer.to_dict() if tokenizer else None,
         analogies=questions.name,
         parent=str(parent.folder) if parent else None,
+        details={"parent_id": parent.description.id} if parent else {},
     )
 
 

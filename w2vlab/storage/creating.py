@@ -1,6 +1,8 @@
 """Making a run folder appear whole, and removing one."""
 
 import dataclasses
+import itertools
+import os
 import shutil
 import time
 import uuid
@@ -26,7 +28,7 @@ def new_folder(parent: Path | None = None) -> Path:
 
 def create_run(new: Contents, folder: disk.PathLike | None = None, overwrite: bool = False) -> Run:
     """Store a run. One that is yet to be worked on replaces saved work only once it finishes."""
-    folder = new_folder() if folder is None else Path(folder).expanduser().resolve()
+    folder = new_folder() if folder is None else Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
     require_free(folder, overwrite)
     is_new = not folder.exists()
     try:
@@ -95,16 +97,17 @@ def _write(new: Contents, draft: Path) -> None:
 
 def _place(new: Contents, draft: Path, folder: Path, overwrite: bool) -> Path:
     finish_moving_in(folder)
-    old, replacement = require_free(folder, overwrite), folder / layout.REPLACEMENT
+    old = require_free(folder, overwrite)
     if old and old.description.id == new.description.id:
         _require_no_step_back(old, new)
-    if replacement.exists():
-        with disk.draft(folder) as discarded:
-            replacement.rename(discarded / "replacement")
     if old and _has_work(old) and not (new.checkpoint.finished or new.checkpoint.history):
         if old.reported().status == "running":  # The replacement's lock would pass for its own.
             write_state(folder, State("interrupted"))
-        return draft.rename(replacement)
+        for earlier in layout.replacements(folder):
+            if not (earlier / layout.CHECKPOINT).exists():
+                shutil.rmtree(earlier)
+        names = (layout.REPLACEMENT + f"-{number}" * (number > 1) for number in itertools.count(1))
+        return draft.rename(next(folder / x for x in names if not (folder / x).exists()))
     move_in(draft, folder)
     return folder
 

@@ -116,12 +116,19 @@ def checksum(content: bytes) -> str:
 
 
 def own_files(folder: Path) -> set[str]:
-    """The listed files that still hold what we wrote. One that was edited is the user's."""
+    """The listed files that still hold what we wrote. One that was edited is the user's.
+
+    So is a format 1 table, which has no checksum, until `attach` finds that it is unedited.
+    """
     listed = read_description(folder).files if (folder / DESCRIPTION).exists() else {}
     return {
         name
         for name, written in listed.values()
-        if (folder / name).is_file() and written in (None, checksum((folder / name).read_bytes()))
+        if (folder / name).is_file()
+        and (
+            written == checksum((folder / name).read_bytes())
+            or (name, written) == (ANALOGIES, None)
+        )
     }
 
 
@@ -132,6 +139,11 @@ def is_users(path: Path) -> bool:
 def attach(folder: Path, usual_name: str, content: bytes, *also_free_in: Path) -> Path:
     """Write and list a file, under its usual name unless the user has a file of that name."""
     about, usual = read_description(folder), Path(usual_name)
+    if about.files.get(usual_name) == [usual_name, None]:
+        about = dataclasses.replace(
+            about, files=about.files | {usual_name: [usual_name, checksum(content)]}
+        )
+        write_description(folder, about)
     numbered = (f"{usual.stem}-{number}{usual.suffix}" for number in itertools.count(2))
     names = itertools.chain(about.files.get(usual_name, [])[:1], [usual_name], numbered)
     name = next(x for x in names if not any(is_users(at / x) for at in (folder, *also_free_in)))

@@ -22,7 +22,12 @@ def is_run(path: disk.PathLike) -> bool:
 
 def final_folder(folder: Path) -> Path:
     """Where a run will be once it is finished."""
-    return folder.parent if folder.name == REPLACEMENT else folder
+    return folder.parent if folder.name.startswith(REPLACEMENT) else folder
+
+
+def replacements(folder: Path) -> list[Path]:
+    """The unfinished runs that were begun to replace this one. Later ones have a number."""
+    return sorted(folder.glob(f"{REPLACEMENT}*"))
 
 
 def writer_lock(folder: Path) -> filelock.BaseFileLock:

@@ -9,7 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from w2vlab.storage.descriptions import attach, is_users, own_files, read_description
-from w2vlab.storage.layout import CHECKPOINT, DESCRIPTION, INCOMING, QUEUED, STATUS, STOP
+from w2vlab.storage.layout import (
+    CHECKPOINT,
+    DESCRIPTION,
+    INCOMING,
+    QUEUED,
+    STATUS,
+    STOP,
+    replacements,
+)
 
 
 def move_in(source: Path, folder: Path) -> None:
@@ -26,6 +34,8 @@ def finish_moving_in(folder: Path) -> None:
         names = [name for name, _ in read_description(incoming).files.values()]
         for name in own_files(folder).difference(names) | {QUEUED, STOP}:
             (folder / name).unlink(missing_ok=True)
+        for superseded in replacements(folder):
+            shutil.rmtree(superseded, ignore_errors=True)
         for name in *names, CHECKPOINT, STATUS, DESCRIPTION:
             with suppress(FileNotFoundError):  # It has none, or an earlier try moved it.
                 (incoming / name).replace(folder / name)

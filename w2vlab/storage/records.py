@@ -98,6 +98,12 @@ class Description:
     # By its usual name, each other file that we wrote: its name here, and its checksum.
     files: dict[str, list[Any]] = field(default_factory=dict)
 
+    def descends_from(self, other: Description) -> bool:
+        """Whether the run that is now in its `parent` folder is the one that was there then."""
+        if "parent_id" in self.details:
+            return bool(self.details["parent_id"] == other.id)
+        return other.created < self.created
+
     @property
     def planned(self) -> int:
         """The rows of history that it will have: a sweep's runs, or else its epochs."""

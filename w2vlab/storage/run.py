@@ -24,7 +24,15 @@ from w2vlab.storage.records import Checkpoint, Contents, Description
 from w2vlab.text import Corpus
 
 LONGEST_NAME = 200
-UNREADABLE = OSError, ValueError, LookupError, TypeError, AttributeError, SafetensorError
+UNREADABLE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+    SafetensorError,
+)
 
 Part = TypeVar("Part")
 _probing = threading.Lock()  # One probe of a folder's lock must not take another for a writer.
@@ -121,6 +129,14 @@ class Run:
             raise InputError(f"{self.name} was not trained here, so it has no corpus.")
         return self.description.corpus.open()
 
+    def parent(self) -> "Run | None":
+        """The run whose weights it began with, unless that is gone or has been replaced."""
+        with suppress(InputError):
+            found = Run(self.description.parent) if self.description.parent else None
+            if found and self.description.descends_from(found.description):
+                return found
+        return None
+
     def path_of(self, usual_name: str) -> Path:
         """Where one of its files is. The name differs if the user had a file of the usual one."""
         return self.folder / self.description.files.get(usual_name, [usual_name])[0]
@@ -154,7 +170,7 @@ class Run:
     def stop(self) -> None:
         """Take the run out of the queue, or ask whichever process is training it to stop."""
         with disk.writing(self.folder):
-            for folder in filter(layout.is_run, (self.folder, self.folder / layout.REPLACEMENT)):
+            for folder in filter(layout.is_run, (self.folder, *layout.replacements(self.folder))):
                 (folder / layout.STOP).touch()
         with suppress(FileNotFoundError):
             (self.folder / layout.QUEUED).unlink()

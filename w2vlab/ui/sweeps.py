@@ -15,11 +15,12 @@ from w2vlab.plots.sweeps import lines_of, sweep_plot
 from w2vlab.progress import State
 from w2vlab.reports.study import PAGE
 from w2vlab.runs import queue
+from w2vlab.runs.kinds import kind_of
 from w2vlab.runs.labels import title
 from w2vlab.runs.sweep import Plan, plan_sweep, sweep_table
 from w2vlab.runs.sweep.grids import parse_grid
 from w2vlab.runs.sweep.tables import MEASURES, varied_settings
-from w2vlab.storage import Run
+from w2vlab.storage import Contents, Run
 from w2vlab.training import SETTING_NAMES, Settings
 from w2vlab.training.workload import duration
 from w2vlab.ui import text
@@ -219,8 +220,14 @@ class SweepsView(View):
                 self._cost.show(line)
 
         plan = self._planner()
+
+        def estimate(job: Job) -> str:
+            if isinstance(new := (planned := plan(job)).as_run(), Contents):
+                kind_of(new.description).check_size(new, self.session.library.limits)
+            return str(planned.cost())
+
         job = self._estimating = self.session.in_background(
-            lambda job: str(plan(job).cost()), show, lambda error: show(text.explain(error))
+            estimate, show, lambda error: show(text.explain(error))
         )
 
     def _show_results(self, run: Run) -> None:

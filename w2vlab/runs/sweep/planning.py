@@ -21,7 +21,7 @@ from w2vlab.runs.sweep.grids import Grid, expand
 from w2vlab.runs.sweep.trials import Trial, figures_of
 from w2vlab.runs.workspace import list_runs, run_folders
 from w2vlab.storage import Contents, CorpusRecord, Description, Run
-from w2vlab.storage.layout import REPLACEMENT
+from w2vlab.storage.layout import replacements
 from w2vlab.text import Corpus
 from w2vlab.text.store import digest_of
 from w2vlab.training import SETTING_NAMES, Settings, Workload, check_workload, estimate_workload
@@ -167,7 +167,9 @@ class Plan:
             "keep_weights": self.keep_weights,
             "identity": digest_of([self.keys, self.keep_weights, list(self.details.items())]),
         }
-        for run in list_runs(None if folder is None else [Path(folder), Path(folder, REPLACEMENT)]):
+        for run in list_runs(
+            None if folder is None else [Path(folder), *replacements(Path(folder))]
+        ):
             if run.description.details.get("identity") == details["identity"]:
                 if name:
                     run.rename(name)

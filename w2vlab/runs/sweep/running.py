@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -23,7 +23,7 @@ from w2vlab.runs.sweep.grids import Grid
 from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, plan_sweep
 from w2vlab.runs.sweep.tables import TABLE, sweep_table
 from w2vlab.runs.sweep.trials import Afterwards, Outcome, Task, packed, run_task
-from w2vlab.runs.workspace import is_listed
+from w2vlab.runs.workspace import is_listed, list_runs
 from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run
 from w2vlab.storage.creating import new_folder
 from w2vlab.storage.layout import final_folder
@@ -85,6 +85,9 @@ def work_through(
     if folder is not None and Path(folder).suffix.lower() in (".csv", ".html"):
         raise InputError(f"{folder} names a file. Give a folder, and the results go inside it.")
     run = plan.as_run(name, folder)
+    for old in list_runs([Path(folder)] if folder and overwrite else []):
+        if old.description.files.get(TABLE) == [TABLE, None]:  # Format 1: is it still ours?
+            _write_table(old, old.state().history)
     run = run if isinstance(run, Run) else create_run(run, folder, overwrite)
     if progress is True:
         cost = plan.cost(plan.finished(run.state().history))
@@ -100,6 +103,7 @@ class Sweep(Kind):
     def work(self, writer: RunWriter, progress: Progress, **options: Any) -> None:
         """`executor` is as for `sweep`, and `plan` saves reading it from the folder."""
         plan, executor = options.get("plan") or Plan.of(writer.run), options.get("executor")
+        _write_table(writer.run, progress.state.history)
         results = _Results(writer, plan, progress)
         cost = plan.cost(results.rows)
         try:
@@ -108,7 +112,7 @@ class Sweep(Kind):
                 with _submitter(executor, plan, cost) as submit:
                     _hand_out(tasks, submit, results, cost, progress)
         finally:
-            writer.run.attach(TABLE, sweep_table(writer.run, results.history).to_csv(index=False))
+            _write_table(writer.run, results.history)
         if not results.finished and final_folder(writer.run.folder) != writer.run.folder:
             raise InputError(
                 f"Every run of the sweep failed, so {final_folder(writer.run.folder)} keeps what "
@@ -155,6 +159,10 @@ class Sweep(Kind):
         )
         settings = {at: plan.settings_of(plan.trials[at]) | {"workers": threads} for at in order}
         return {at: Task(plan.trials[at], settings[at], *shared, self.afterwards) for at in order}
+
+
+def _write_table(run: Run, history: Sequence[Row]) -> None:
+    run.attach(TABLE, sweep_table(run, history).to_csv(index=False))
 
 
 class _Results:
