@@ -25,7 +25,7 @@ _ENOUGH_COVERAGE = 0.25
 _SAMPLE_SENTENCES, _SAMPLE_WORDS, _ZIPF_POINTS = 5, 30, 400
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class CorpusReport:
     """What `inspect` found. Its `repr` is the report as text."""
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from w2vlab.cli.startup import importing
-from w2vlab.runs.library import LARGEST_MODEL_MB
+from w2vlab.runs.kinds import Limits
 
 
 def serve(
@@ -18,7 +18,7 @@ def serve(
     allow_remote: bool = False,
     hosts: list[str] | None = None,
     prefix: str = "",
-    max_model_mb: float = LARGEST_MODEL_MB,
+    max_model_mb: float = Limits.model_mb,
 ) -> None:
     """Serve the dashboard.
 

@@ -29,7 +29,7 @@ class CheckedSettings(param.Parameterized):
         if name not in declared:
             raise InputError(f"There is no setting {name!r}.{did_you_mean(name, declared)}")
         value = value.item() if isinstance(value, np.generic) else value
-        if not _allows(declared[name], value):
+        if not allows(declared[name], value):
             raise InputError(f"{name} cannot be {value!r}. Use {allowed_values(declared[name])}.")
         super().__setattr__(name, value)
 
@@ -52,7 +52,7 @@ def allowed_values(parameter: param.Parameter) -> str:
     return start if high is None else f"{start} {'up to' if with_high else 'and below'} {high}"
 
 
-def _allows(parameter: param.Parameter, value: Any) -> bool:
+def allows(parameter: param.Parameter, value: Any) -> bool:
     if isinstance(parameter, param.Selector):
         return value in list(parameter.objects)
     if isinstance(parameter, param.Boolean):

@@ -1,223 +1,152 @@
-"""One visitor's choices, and the clock that keeps their page up to date."""
+"""One page: its visitor's choices, the news of the workspace, and what follows from the two."""
 
+import hashlib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import panel as pn
 import param
-from panel.io.state import set_curdoc
 
-from w2vlab.datasets import is_available
-from w2vlab.evaluation import Analogies
-from w2vlab.model import Word2Vec
-from w2vlab.progress import State, StoppedError
+from w2vlab.errors import InputError
+from w2vlab.progress import Progress, State, StoppedError
 from w2vlab.runs import queue
 from w2vlab.runs.labels import run_id
-from w2vlab.runs.library import Library
-from w2vlab.storage import Run
-from w2vlab.text import Corpus
-from w2vlab.training import PRESETS, Settings
-from w2vlab.training.presets import settings_for_size
-from w2vlab.ui.jobs import Job
+from w2vlab.storage import Contents, Run
+from w2vlab.ui.jobs import RUNNING, Job, Results
+from w2vlab.ui.server.library import Library
+from w2vlab.ui.state import Choices
 
 MOST_OVERLAID = 8
-_POLL_MILLISECONDS, _HURRIED_MILLISECONDS, _HURRIED_POLLS = 400, 100, 15
+# What a job that the visitor launched may return: the change to make to their page.
+FollowUp = Callable[["Session"], object] | None
 
 
-class Session(param.Parameterized):
-    """Views share nothing but this. Runs belong to the disk, and a session only points at them."""
+@dataclass(frozen=True)
+class Question:
+    """Asked before an action that cannot be undone. It holds the very runs that it names."""
 
-    corpus_source = param.Parameter("demo", doc="One of the library's choices.")
-    text_options = param.Dict({}, doc="Options for `Corpus.load`.")
-    corpus = param.Parameter(doc="The chosen Corpus, once it has been read.")
-    analogy_source = param.Parameter("demo-analogies", doc="One of the library's choices, or None.")
-    preset = param.String("demo")
-    changes = param.Dict({}, doc="The settings that the visitor set, over the preset's.")
-    follow = param.String(doc="Words and analogies for the next run to record at each epoch.")
-    run = param.Parameter(doc="The Run that the tabs look at, or None.")
-    overlaid = param.List([], doc="The Runs whose curves are drawn, oldest first.")
-    compared = param.Parameter(doc="The Run that Probe shows beside `run`, or None.")
-    launch = param.Parameter(doc="The Job that is preparing a run, or None.")
-    tab = param.String("train")
-    in_dashboard = param.Boolean(False, doc="Whether there are a sidebar and other tabs to act on.")
+    text: str
+    answer: str
+    action: Callable[[], object]
 
-    def __init__(self, library: Library | None = None) -> None:
+
+class Session(Choices):
+    """Views share nothing but this. Its own params are not choices, and are not in the address."""
+
+    states = param.Dict({}, precedence=-1, doc="Every run that can be read, newest first.")
+    queued = param.List([], precedence=-1, doc="The folders in the queue, the next one first.")
+    offers = param.Parameter(precedence=-1, doc="Changes when the library's files do.")
+    asking = param.Parameter(precedence=-1, doc="The open Question, or None.")
+    drafts = param.Dict({}, precedence=-1, doc="What is typed or shown about a run, by its id.")
+    playing = param.Boolean(False, precedence=-1)
+
+    def __init__(self, library: Library | None = None, **given: Any) -> None:
         super().__init__()
-        self.library = library or Library()
-        self.states: dict[Run, State] = self.library.states()  # Newest first.
-        self._refreshers: list[Callable[[], None]] = []
-        self._jobs: list[tuple[Job, Callable[[Any], None], Callable[[Exception], None]]] = []
-        self._polling, self._hurried_polls = False, 0
-        document = pn.state.curdoc
-        self._served = document if document is not None and document.session_context else None
-        if self._served is not None:
-            self._served.on_session_destroyed(self._let_go)
-        if self.library.named["corpus"]:
-            self.param.update(
-                corpus_source=self.library.named["corpus"][0],
-                preset="default",
-                analogy_source=self.real_analogies(),
-            )
+        self.library, self.given = library or Library(), given  # `given` by a notebook.
+        self.visitor: str | None = None
+        self.is_host = True  # Whether the runs of Python and the command line are theirs.
+        self.in_dashboard = False
+        self.wake: Callable[[], None] = lambda: None  # Any thread may ask for a drawing.
+        self.results = Results(lambda: self.wake())
+        self.jobs: dict[str, Job] = {}  # Those launched, by topic, while they run or have failed.
+        self.notes: dict[str, tuple[str, str]] = {}  # A message and its tone, by control.
+        self.uploads: dict[str, Any] = {}
+        self.downloads: list[tuple[str, bytes]] = []
+        self._by_id: dict[str, Run] = {}
 
-    def real_analogies(self) -> Any:
-        """The set that suits real text: one named at launch, or else the best that is at hand."""
-        named = self.library.named["analogies"]
-        return named[0] if named else "google" if is_available("google") else "demo-analogies"
+    def arrive(self, address: str, browser: str) -> None:
+        """A page has opened. Without a login, its visitor is known by their browser."""
+        digest = hashlib.sha256(browser.encode(errors="replace")).hexdigest()
+        self.visitor = self.visitor or f"Visitor {digest[:6].upper()}"
+        self.poll()
+        if "run" not in self.recall(address):
+            self.land()
+        found = ((topic, RUNNING.get(str(name))) for topic, name in self.launches.items())
+        self.jobs = {topic: job for topic, job in found if job and job.inputs[0] == self.visitor}
 
-    def model(self) -> Word2Vec:
-        """A new model with the sidebar's settings."""
-        return Word2Vec(**PRESETS[self.preset] | self.changes)
+    def land(self) -> None:
+        """What shows first: a run that was named at launch, or else the visitor's latest."""
+        named = [run for run in self.states if run.folder in self.library.named["run"]]
+        own = [run for run in self.of_kind("training", "imported") if self.owns(run)]
+        for run in (named or [run for run in own if not run.description.parent][:4])[::-1]:
+            self.select(run)
 
-    def settings(self) -> Settings:
-        """The sidebar's settings, with those that follow the corpus filled in once it is read."""
-        model = self.model()
-        return Settings(**model.settings_for(self.corpus)) if self.corpus else model
+    def poll(self, fresh: bool = False) -> None:
+        """Take in the news of runs and files, and the ends of the visitor's own jobs."""
+        ended = {topic: job for topic, job in self.jobs.items() if job.ended and not job.error}
+        news = {"states": self.library.states(fresh or bool(ended)), "offers": self.library.offers()}
+        waiting = any(state.status == "queued" for state in news["states"].values())
+        news["queued"] = self.library.queued() if waiting else []
+        if news["states"] is not self.states:
+            self._by_id = {run_id(run): run for run in news["states"]}
+        self.param.update({name: x for name, x in news.items() if x is not getattr(self, name)})
+        if waiting:
+            queue.ensure_worker()
+        for topic, job in ended.items():
+            del self.jobs[topic]
+            if job.result:
+                job.result(self)
+        self.launches = {topic: job.id for topic, job in self.jobs.items() if not job.ended}
 
-    def inputs(self) -> Callable[[Job], tuple[Corpus, Analogies | None]]:
-        """A function, for a job, that reads the corpus and analogies as they are chosen now."""
-        library, options = self.library, dict(self.text_options)
-        corpus, analogies = self.corpus_source, self.analogy_source
-        return lambda job: (
-            library.corpus(corpus, options, job),
-            library.analogies(analogies, job) if analogies else None,
-        )
+    def launch(self, topic: str, work: Callable[[Progress], FollowUp], inputs: Any = None) -> None:
+        """Begin an action. If it fails, that is said for as long as its `inputs` stay the same."""
+        self.jobs[topic] = Job(work, lambda: self.wake(), (self.visitor, inputs))
 
-    def copy_settings(self, run: Run) -> None:
-        """Put a training run's settings in the sidebar, with its inputs if they are on offer."""
-        description = run.description
-        if description.kind != "training" or description.corpus is None:
-            return
-        preset = "demo" if description.corpus.generated else "default"
-        usual = Settings(**settings_for_size(description.corpus.tokens) | PRESETS[preset]).to_dict()
-        changes = {name: x for name, x in description.settings.items() if x != usual.get(name, x)}
-        choices: dict[str, Any] = {"preset": preset, "changes": changes}
-        options = dict(description.corpus.source or {})
-        source = options.pop("source", None)
-        for offered in self.library.choices("corpus").values():
-            if str(offered) == source:
-                choices |= {"corpus_source": offered, "text_options": options}
-        for questions in [None, *self.library.choices("analogies").values()]:
-            name = questions and Path(questions).name
-            if name in (description.analogies, f"{description.analogies}-analogies"):
-                choices["analogy_source"] = questions
-        self.param.update(choices)
+    def failure(self, topic: str, inputs: Any = None) -> Exception | None:
+        job = self.jobs.get(topic)
+        if job and job.error and job.inputs[1] == inputs and type(job.error) is not StoppedError:
+            return job.error
+        return None
 
-    def runs(self, *kinds: str) -> list[Run]:
+    def submit(self, *runs: Contents | Run) -> list[Run]:
+        """Queue runs as this visitor's. Any thread may call this."""
+        return queue.submit(*runs, limits=self.library.limits, owner=self.visitor)
+
+    def owns(self, run: Run) -> bool:
+        owner = run.description.owner
+        return owner == self.visitor or (self.is_host and None in (owner, self.visitor))
+
+    def owner_of(self, run: Run) -> str:
+        return "you" if self.owns(run) else run.description.owner or "the server's own user"
+
+    def confirm(self, verb: str, runs: list[Run], action: Callable[[], object]) -> None:
+        """Act on the visitor's own runs at once, and on another's only after asking."""
+        if others := [run for run in runs if not self.owns(run)]:
+            named = "; ".join(f"{run.name} belongs to {self.owner_of(run)}" for run in others[:5])
+            self.asking = Question(f"{named}. {verb} all the same?", f"Yes, {verb.lower()}", action)
+        else:
+            action()
+
+    def stop_runs(self, runs: list[Run]) -> None:
+        self.confirm("Stop", runs, partial(queue.stop, runs))
+
+    def find(self, name: str) -> Run | None:
+        return self._by_id.get(name)
+
+    def found(self, names: Iterable[str]) -> list[Run]:
+        """The runs that still exist."""
+        return [run for run in map(self.find, names) if run]
+
+    def require(self, name: str) -> Run:
+        if (run := self.find(name)) is None:
+            raise InputError("That run has been deleted, or cannot be read. Choose another.")
+        return run
+
+    def state_of(self, run: Run) -> State:
+        return self.states.get(run) or run.state()
+
+    def of_kind(self, *kinds: str) -> list[Run]:
         """The runs of these kinds, newest first."""
         return [run for run in self.states if run.description.kind in kinds]
 
     def select(self, run: Run) -> None:
         """Look at a run, and draw its curves over the earlier ones on the same text."""
-        self.states = self.library.states(fresh=True)
-        overlaid = self.overlaid
-        if run.description.kind == "training" and run not in overlaid:
-            overlaid = [*(old for old in overlaid if _same_text(old, run)), run][-MOST_OVERLAID:]
-        self.param.update(run=run, overlaid=overlaid)
-
-    def select_latest(self) -> None:
-        """What a visitor sees first: the newest run, over a few of those before it."""
-        runs = [run for run in self.runs("training", "imported") if not run.description.parent]
-        named = [run for run in self.states if run.folder in self.library.named["run"]]
-        if run := next(iter(named or runs or self.runs("training")), None):
-            earlier = [old for old in runs if _same_text(old, run)]
-            self.overlaid = earlier[:4][::-1]
-            self.select(run)
-
-    def find(self, ids: Iterable[str]) -> list[Run]:
-        """The runs that have these `run_id`s. Unknown ones are passed over."""
-        known = {run_id(run): run for run in self.states}
-        return [known[name] for name in ids if name in known]
-
-    def in_background(
-        self,
-        work: Callable[[Job], Any],
-        done: Callable[[Any], None],
-        failed: Callable[[Exception], None],
-    ) -> Job:
-        """Run `work` on a thread. `done` or `failed` is then called where widgets may change."""
-        return self.await_job(Job(work, self._wake), done, failed)
-
-    def await_job(
-        self, job: Job, done: Callable[[Any], None], failed: Callable[[Exception], None]
-    ) -> Job:
-        """Have a poll call `done` or `failed` once a job has ended."""
-        self._jobs.append((job, done, failed))
-        return job
-
-    def show(self, refresh: Callable[[], None]) -> None:
-        """Call `refresh` now and at every poll."""
-        if refresh in self._refreshers:
-            return
-        self._refreshers.append(refresh)
-        refresh()
-        if len(self._refreshers) == 1:
-            # A plot that is fed before the browser connects spins a core for good.
-            pn.state.onload(self._start_polling)
-
-    def poll(self, fresh: bool = False) -> None:
-        """Bring the page up to date. After changing a run, call it with `fresh`."""
-        # Bokeh's current document is global, and another page's job changes it as it wakes that.
-        with set_curdoc(self._served), pn.io.hold():
-            for entry in [entry for entry in self._jobs if entry[0].ended.is_set()]:
-                self._jobs.remove(entry)
-                fresh = True  # It may have made a run.
-                job, done, failed = entry
-                if job.error is None:
-                    done(job.result)
-                elif not isinstance(job.error, StoppedError):
-                    failed(job.error)
-            self._read_runs(fresh)
-            for refresh in self._refreshers:
-                refresh()
-
-    def hurry(self) -> None:
-        """Poll often for a moment, since the visitor has asked the worker for something."""
-        was_hurrying, self._hurried_polls = self._hurried_polls, _HURRIED_POLLS
-        if self._served is not None and not was_hurrying:
-            self._served.add_timeout_callback(self._poll_in_a_hurry, _HURRIED_MILLISECONDS)
-
-    def _poll_in_a_hurry(self) -> None:
-        self._hurried_polls -= 1
-        if self._served is not None and self._hurried_polls:
-            self._served.add_timeout_callback(self._poll_in_a_hurry, _HURRIED_MILLISECONDS)
-        self.poll(fresh=True)
-
-    def _let_go(self, _: object) -> None:
-        """A timer of Panel's own can keep a closed page, and through it the views' vectors."""
-        self._refreshers.clear()
-        self._jobs.clear()
-
-    def _start_polling(self) -> None:
-        # Panel's own timer marks the whole server as busy at each tick, and tells every page so.
-        clock = pn.state if self._served is None else self._served
-        clock.add_periodic_callback(self.poll, _POLL_MILLISECONDS)
-        self._polling = True
-        self._wake()  # For the jobs that ended while the page was loading.
-
-    def _read_runs(self, fresh: bool) -> None:
-        self.states = self.library.states(fresh)
-        current = {run: run for run in self.states}  # With their latest names.
-        overlaid = [current[run] for run in self.overlaid if run in current]
-        if _names([self.run, *self.overlaid]) != _names([current.get(self.run), *overlaid]):
-            self.param.update(run=current.get(self.run), overlaid=overlaid)
-        if self.run is None and self.runs("training", "imported"):
-            self.select_latest()
-        if any(state.status == "queued" for state in self.states.values()):
-            queue.ensure_worker()
-
-    def _wake(self) -> None:
-        """Poll at once rather than at the next tick. Any thread may call this."""
-        if self._served is not None and self._polling:
-            with suppress(Exception):  # The page may be closing.
-                self._served.add_next_tick_callback(self.poll)
-
-
-def _names(runs: list[Run | None]) -> list[str | None]:
-    return [run.name if run else None for run in runs]
-
-
-def _same_text(first: Run, second: Run) -> bool:
-    one, other = first.description.corpus, second.description.corpus
-    return bool(one and other and one.fingerprint == other.fingerprint)
+        about, name = run.description, run_id(run)
+        if about.is_training and about.corpus and name not in self.runs:
+            text = about.corpus.fingerprint
+            corpora = ((old, old.description.corpus) for old in self.found(self.runs))
+            alike = [run_id(old) for old, corpus in corpora if corpus and corpus.fingerprint == text]
+            self.runs = [*alike, name][-MOST_OVERLAID:]
+        if name != self.run:
+            self.param.update(run=name, lasso=[], epoch=None, tuning="", washout="")

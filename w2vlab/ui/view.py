@@ -1,144 +1,207 @@
-"""What all views share: a session, polling, and plots that update in place."""
+"""What makes a function of a session into a live view: drawing it, and hearing the visitor."""
 
+import asyncio
+import base64
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import holoviews as hv
 import panel as pn
 
-from w2vlab.ui.jobs import Job
+from w2vlab.model import Word2Vec
+from w2vlab.ui.compat import Surface
 from w2vlab.ui.session import Session
-from w2vlab.ui.text import Notice
+from w2vlab.ui.widgets.control import section
+from w2vlab.ui.widgets.fields import button
+from w2vlab.ui.widgets.frame import Frame
+from w2vlab.ui.widgets.plot import Plots
+from w2vlab.ui.widgets.text import explain, join, row, tag
 
-_UNSEEN = object()
+_POLL_SECONDS, _HURRIED_SECONDS, _PULSE_SECONDS = 0.4, 0.1, 1
+_PATIENCE_SECONDS = 0.15  # A result that comes this soon is shown without "Working…" first.
+_FIRST_LOOK_SECONDS = 3
+_CHUNK_BYTES = 1 << 20
 
 
 class View(pn.viewable.Viewer):
-    """A tab. A subclass builds `self.layout` once, and keeps it up to date in `refresh`.
+    """Regions of HTML, each drawn by a function of the session whenever a param of that changes."""
 
-    `refresh` runs twice a second while the view is showing, so it must cost next to nothing
-    unless `changed` says that there is news. Without a session, the view stands alone.
-    """
+    mode = "notebook"
 
-    layout: Any
-
-    def __init__(self, session: Session | None = None) -> None:
+    def __init__(self, session: Session, **regions: Callable[[Session], str]) -> None:
         super().__init__()
-        self.session = session or Session()
-        self._seen: dict[str, Any] = {}
-        self.fetching: set[str] = set()
-        self._launched: Job | None = None
+        self.session = session
+        self._regions = {name: partial(section, draw, session) for name, draw in regions.items()}
+        self._regions["main"] = lambda: section(regions["main"], session) + self._question()
+        self._plots = Plots(self.act)
+        self._frame = Frame(session, self._plots)
+        self._surface: Surface | None = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._document: Any = None
+        self._client, self._seen = "", 0
+        self._sent: dict[str, Any] = {}
+        self._is_stale, self._is_due = True, False
+        self._acted_at = self._sent_at = 0.0
+        session.param.watch(lambda *_: self._touch(), list(session.param))
+        session.wake = self._wake
+        session.poll()
 
-    def refresh(self) -> None:
-        """Bring `layout` up to date with the session."""
-        raise NotImplementedError
+    def __panel__(self) -> Surface:
+        if self._surface is None:
+            first = {} if self.mode == "page" else self.settled(_FIRST_LOOK_SECONDS).regions
+            options = {"first": first, "mode": self.mode, "plots": self._plots.places}
+            self._surface = Surface(sizing_mode="stretch_width", margin=0, **options)
+            self._surface.on_msg(lambda event: self._hear(**event.data))
+        return self._surface
 
-    def changed(self, topic: str, *values: Any) -> bool:
-        """Whether these values differ from those last given for this topic."""
-        before, self._seen[topic] = self._seen.get(topic, _UNSEEN), values
-        return bool(before != values)
+    def settled(self, seconds: float = 60) -> Frame:
+        """The drawing once its results have come, so that a notebook's output starts with them."""
+        deadline = time.monotonic() + seconds
+        while True:
+            self.session.poll(fresh=True)
+            is_busy = self._is_busy()
+            frame = self._draw()
+            if not (is_busy or self._is_busy()) or time.monotonic() > deadline:
+                return frame
+            time.sleep(0.01)
 
-    def forget(self, topic: str) -> None:
-        """Make this topic count as changed the next time."""
-        self._seen.pop(topic, None)
+    def act(self, key: str, value: Any = None) -> None:
+        """Do what a control does. Its failure is shown beside it."""
+        if value is None and self._is_stale:  # A button must use what was typed just before.
+            self._draw()
+        handler = self._frame.handlers.get(key)
+        self.session.notes, self._acted_at = {}, time.monotonic()
+        try:
+            if handler:
+                handler(value)
+        except Exception as error:
+            self.session.notes[key] = explain(error), "error"
+        if value is None:
+            self.session.poll(fresh=True)
+        self._touch()
 
-    def fetch(
-        self,
-        topic: str,
-        marks: Any,
-        work: Callable[[Job], Any],
-        done: Callable[[Any], None],
-        failed: Callable[[Exception], None],
-    ) -> None:
-        """Do slow work on a thread whenever `marks` change, one piece at a time for a topic.
+    def _hear(self, client: str, number: int, key: str, value: Any = None) -> None:
+        try:
+            if key == "hello" and client != self._client:
+                self._greet(value)
+            elif key == "address":
+                self.session.recall(value)
+                self.session.param.update(asking=None, playing=False)
+                self._sent.pop("address", None)
+            elif key != "hello":
+                self.act(key, value)
+        except Exception as error:
+            explain(error)
+        if client != self._client:
+            self._sent = {}
+        self._client, self._seen = client, number
+        self._touch()
 
-        Call it at every refresh: marks that changed in the meantime get their turn next.
-        """
-        if topic not in self.fetching and self.changed(topic, marks):
-            self.fetching.add(topic)
+    def _greet(self, visitor: dict[str, str] | None) -> None:
+        if self._loop is None:
+            self._loop, document = asyncio.get_running_loop(), pn.state.curdoc
+            if document is not None and document.session_context:
+                self._document = document
+                document.on_session_destroyed(self._close)
+            self._later(_POLL_SECONDS, self._poll)
+        if visitor:
+            self.session.arrive(**visitor)
 
-            def then(handler: Callable[[Any], None], outcome: Any) -> None:
-                self.fetching.remove(topic)
-                handler(outcome)
+    def _close(self, _: object) -> None:
+        self._loop = None
+        self.session.results.drop_unasked()
 
-            self.session.in_background(work, partial(then, done), partial(then, failed))
+    def _later(self, seconds: float, callback: Callable[[], None]) -> None:
+        """Call back where the page may be changed. Any thread may call this."""
 
-    @property
-    def launching(self) -> Job | None:
-        """The job that `launch` began, until it ends."""
-        job = self._launched
-        return job if job and not job.ended.is_set() else None
+        def guarded() -> None:
+            try:
+                callback()
+            except Exception as error:
+                explain(error)
 
-    def launch(
-        self, work: Callable[[Job], Any], notice: Notice, done: Callable[[Any], None] | None = None
-    ) -> None:
-        """Prepare and queue runs on a thread, unless the last press is still doing so."""
+        def run() -> None:
+            if self._loop and self._document:
+                self._document.add_next_tick_callback(guarded)
+            elif self._loop:
+                guarded()
 
-        def launched(result: Any) -> None:
-            self.session.hurry()
-            if done:
-                done(result)
+        if loop := self._loop:
+            with suppress(RuntimeError):  # The server is shutting down.
+                loop.call_soon_threadsafe(loop.call_later, seconds, run)
 
-        if not self.launching:
-            notice.say()
-            self._launched = self.session.in_background(work, launched, notice.fail)
-            self.refresh()
+    def _wake(self) -> None:
+        self._later(0, self._touch)
 
-    def act(self, action: Callable[[], object], notice: Notice) -> None:
-        """Do something quick to the runs, and show its effect, or else its error in `notice`."""
-        with notice.catching():
-            action()
-        self.session.poll(fresh=True)
-        self.session.hurry()
+    def _touch(self) -> None:
+        self._is_stale = True
+        if self._loop and not self._is_due:
+            self._is_due = True
+            self._later(0, self._publish)
 
-    def __panel__(self) -> Any:
-        self.session.show(self.refresh)
-        return self.layout
+    def _poll(self) -> None:
+        now = time.monotonic()
+        hurried = now - self._acted_at < 1.5  # The visitor may have asked the worker for something.
+        self._later(_HURRIED_SECONDS if hurried else _POLL_SECONDS, self._poll)
+        self.session.poll(fresh=hurried)
+        models = any(isinstance(each, Word2Vec) for each in self.session.given.values())
+        if self._is_stale or models or self._is_busy():
+            self._touch()
+        elif self._document and now - self._sent_at > _PULSE_SECONDS:
+            self._send(regions={}, seen=self._seen, busy=False)
 
+    def _draw(self) -> Frame:
+        self._is_stale = False
+        self._frame = Frame(self.session, self._plots).draw(self._regions)
+        self.session.results.drop_unasked()
+        return self._frame
 
-class Plot(pn.pane.HoloViews):
-    """A place for a plot. One with the same parts as the last sends only its data."""
-
-    priority = False  # Never Panel's choice for a bare plot.
-
-    def __init__(self, on_tap: Callable[[float, float], None] | None = None, **params: Any) -> None:
-        defaults = {"sizing_mode": "stretch_width", "linked_axes": False, "visible": False}
-        super().__init__(**defaults | params)
-        self._parts: Any = None
-        self._pipe: Any = None
-        self._on_tap = on_tap
-
-    def show(self, plot: Any = None) -> None:  # type: ignore[override]
-        """Draw a HoloViews element or overlay, or hide with None."""
-        self.visible = plot is not None
-        if plot is None:
+    def _publish(self) -> None:
+        session = self.session
+        try:
+            session.poll()
+        finally:
+            self._is_due = False
+        drawn, now = dict(self._draw().regions), time.monotonic()
+        young = any(now - job.began < _PATIENCE_SECONDS for job in session.results.pending)
+        if young and now - self._sent_at < 2 * _PULSE_SECONDS + _PATIENCE_SECONDS:
+            self._is_stale = True
+            self._later(_PATIENCE_SECONDS, self._touch)
             return
-        parts = plot.traverse(lambda part: (type(part), part.label, str(part.dimensions())))
-        if parts == self._parts:
-            self._pipe.send(plot)
-        else:
-            self._parts, self._pipe = parts, hv.streams.Pipe(plot)
-            self.object = hv.DynamicMap(lambda data: data, streams=[self._pipe])
+        if self.mode == "page":
+            drawn["address"] = session.address()
+        news = {name: html for name, html in drawn.items() if html != self._sent.get(name)}
+        url, self._sent = news.pop("address", None), drawn
+        address = url and {"url": url, "place": f"{session.tab} {session.view}"}
+        self._send(regions=news, seen=self._seen, busy=self._is_busy(), address=address)
+        while session.downloads:
+            name, content = session.downloads.pop()
+            for start in range(0, len(content) or 1, _CHUNK_BYTES):
+                data = base64.b64encode(content[start : start + _CHUNK_BYTES]).decode()
+                self._send(file={"name": name, "data": data, "last": start + _CHUNK_BYTES >= len(content)})
 
-    def _sync_viewable_param(self, *events: Any) -> None:
-        # Otherwise Panel also sets its own `design` on the figure, which raises.
-        for _, pane in self._plots.values():
-            pane._overrides = [name for name in pane._overrides if hasattr(pane.object, name)]
-        super()._sync_viewable_param(*events)
+    def _send(self, **message: Any) -> None:
+        assert self._surface is not None
+        self._sent_at = time.monotonic()
+        self._surface.send(message | {"client": self._client})
 
-    def _get_model(self, *arguments: Any, **options: Any) -> Any:
-        figure, on_tap = super()._get_model(*arguments, **options), self._on_tap
-        if on_tap and self.object is not None:
-            figure.on_event("tap", lambda event: on_tap(event.x, event.y))
-        return figure
+    def _is_busy(self) -> bool:
+        jobs = self.session.jobs.values()
+        return bool(self.session.results.pending) or any(not job.error for job in jobs)
 
+    def _question(self) -> str:
+        session = self.session
+        if (question := session.asking) is None:
+            return ""
 
-def column(*parts: Any, **params: Any) -> pn.Column:
-    """Parts one above another, filling the width."""
-    return pn.Column(*parts, **{"sizing_mode": "stretch_width", "min_width": 0} | params)
+        def agree() -> None:
+            question.action()
+            session.asking = None
 
-
-def row(*parts: Any, **params: Any) -> pn.Row:
-    """Parts side by side, filling the width."""
-    return pn.Row(*parts, **{"sizing_mode": "stretch_width"} | params)
+        answers = row(
+            button(question.answer, agree, "danger", f"agree.{id(question)}"),
+            button("Cancel", partial(setattr, session, "asking", None)),
+        )
+        return tag("div", join(tag("p", question.text), answers), class_="question", role="alertdialog")

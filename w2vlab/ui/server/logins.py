@@ -19,10 +19,7 @@ from tornado.web import RequestHandler, decode_signed_value
 
 PAGE = jinja2.Template(Path(__file__).with_name("login.html").read_text("utf-8"), autoescape=True)
 _COOKIE = "user"  # Panel's own logins use it too, and `pn.state.user` reads it.
-_LOGOUT_LINK = Markup(
-    '<a href="./{}" title="Logged in as {}" '
-    'style="float: right; margin-left: 20px; color: #fff">Log out</a>'
-)
+_LOGOUT_LINK = Markup('<a href="./{}" title="Logged in as {}">Log out</a>')
 
 
 def visitor_name() -> str | None:

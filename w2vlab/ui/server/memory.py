@@ -7,7 +7,7 @@ import threading
 
 import panel as pn
 
-from w2vlab.ui import shared
+from w2vlab.ui.server import shared
 
 _SECONDS_FOR_PANEL_TO_LET_GO = 10
 _open_pages: set[object] = set()

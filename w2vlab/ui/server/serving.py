@@ -18,7 +18,9 @@ from tornado.web import RedirectHandler
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
 from w2vlab.runs import queue
-from w2vlab.runs.library import LARGEST_MODEL_MB, Library
+from w2vlab.runs.kinds import Limits
+from w2vlab.ui import compat
+from w2vlab.ui.server.library import Library
 from w2vlab.ui.server import access, logins, memory
 from w2vlab.ui.server.names import is_loopback
 
@@ -33,7 +35,7 @@ def serve(
     password: str | None = None,
     hosts: Iterable[str] = (),
     prefix: str = "",
-    max_model_mb: float = LARGEST_MODEL_MB,
+    max_model_mb: float = Limits.model_mb,
 ) -> None:
     """Serve the dashboard until interrupted.
 
@@ -56,7 +58,7 @@ def serve(
     names = access.own_names([hosts] if isinstance(hosts, str) else hosts, is_open, address)
     library = _set_up(tuple(map(Path, paths)), max_model_mb)
 
-    from w2vlab.ui.classroom import classroom_page
+    from w2vlab.ui.tabs.classroom import classroom_page
 
     try:
         server = pn.serve(
@@ -75,11 +77,11 @@ def serve(
         raise InputError(
             f"Could not listen on {address}, port {port}: {error.strerror}. Try another --port."
         ) from error
-    access.Gate(server._tornado, names, local_only=not is_open)
+    access.Gate(compat.application_of(server), names, local_only=not is_open)
     # A page's links are relative, so they lead astray if its URL has a slash too many or too few.
     root = server.prefix
     slashes = {root: f"./{root.rpartition('/')[2]}/", f"{root}/classroom/": "../classroom"}
-    server._tornado.add_handlers(
+    compat.application_of(server).add_handlers(
         ".*", [(re.escape(path), RedirectHandler, {"url": url}) for path, url in slashes.items()]
     )
     url = f"http://{_name_of(address)}:{server.port}{root}/"
@@ -96,12 +98,12 @@ def serve(
 
 def page(paths: Iterable[PathLike] = ()) -> Any:
     """One visitor's page, for a script under `panel serve`."""
-    return access.guarded(lambda: _page(_set_up(tuple(map(Path, paths)), LARGEST_MODEL_MB)))
+    return access.guarded(lambda: _page(_set_up(tuple(map(Path, paths)), Limits.model_mb)))
 
 
 def _page(library: Library) -> Any:
     from w2vlab.ui.app import Dashboard
-    from w2vlab.ui.classroom import classroom_page
+    from w2vlab.ui.tabs.classroom import classroom_page
 
     memory.hold_while_open()
     if pn.state.session_args.get("page") == [b"classroom"]:
@@ -114,8 +116,6 @@ def _set_up(paths: tuple[Path, ...], max_model_mb: float) -> Library:
     """Make this process fit to serve, once, and give the library that its visitors share."""
     # While training holds the cores, BLAS threads that wait for each other slow a probe tenfold.
     threadpool_limits(1, "blas")
-    # A browser sends each table's style sheets back, which is harmless.
-    warnings.filterwarnings("ignore", "reference already known")
     return Library(paths, max_model_mb)
 
 

@@ -1,0 +1,1 @@
+"""One view to a module. Each is a function from a session to HTML."""

@@ -1,0 +1,41 @@
+"""One drawing of a view: its HTML, and what each control in it does."""
+
+import json
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from w2vlab.ui.session import Session
+
+_current: ContextVar["Frame"] = ContextVar("frame")
+
+
+@dataclass
+class Frame:
+    session: "Session"
+    plots: Any  # The view's `Plots`.
+    regions: dict[str, str] = field(default_factory=dict)
+    handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
+
+    def draw(self, regions: dict[str, Callable[[], str]]) -> "Frame":
+        token = _current.set(self)
+        try:
+            self.regions = {name: str(draw()) for name, draw in regions.items()}
+        finally:
+            _current.reset(token)
+        return self
+
+
+def current() -> Frame:
+    return _current.get()
+
+
+def acts(key: str, handler: Callable[[Any], object] | None, value: Any = None) -> Markup:
+    """The attributes that tie an element to its handler. A key names one thing for good."""
+    if handler:
+        current().handlers[key] = handler
+    return Markup(' data-key="{}" data-value="{}"').format(key, json.dumps(value))
