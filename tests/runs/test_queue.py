@@ -6,7 +6,7 @@ import pytest
 from tests.training_rig import topical_corpus, topical_sentences
 from tests.waiting import until
 from w2vlab import InputError, Word2Vec, fitting
-from w2vlab.runs import labels, queue, workspace
+from w2vlab.runs import queue, workspace
 from w2vlab.runs.kinds import Limits
 from w2vlab.training import Settings
 
@@ -82,11 +82,6 @@ def test_the_queue_has_a_limit(monkeypatch):
     queue.write_ticket(new_run())
     with pytest.raises(InputError, match="at most 1 runs"):
         queue.submit(new_run())
-
-
-def test_labels_name_only_what_differs():
-    runs = [new_run(window=2), new_run(window=8, workers=1), new_run(window=8)]
-    assert labels.differences(runs) == ["W=2", "W=8", "W=8 (2)"]
 
 
 def test_rename_and_delete(tmp_path):

@@ -25,7 +25,9 @@ _workers: dict[Path, subprocess.Popen[bytes]] = {}
 _starting, _submitting = threading.Lock(), threading.Lock()
 
 
-def submit(*runs: Contents | Run, limits: Limits | None = None) -> list[Run]:
+def submit(
+    *runs: Contents | Run, limits: Limits | None = None, owner: str | None = None
+) -> list[Run]:
     """Queue new runs of any kind, or stored ones that have work left. A refusal queues none."""
     for run in runs:
         if isinstance(run, Run) and not is_listed(run.folder):
@@ -38,7 +40,10 @@ def submit(*runs: Contents | Run, limits: Limits | None = None) -> list[Run]:
             raise InputError(
                 f"The queue holds at most {LONGEST_QUEUE} runs. Wait for some to finish."
             )
-        stored = [create_run(run) if isinstance(run, Contents) else run for run in runs]
+        stored = [
+            create_run(run.described(owner=owner)) if isinstance(run, Contents) else run
+            for run in runs
+        ]
         for given, run in zip(runs, stored, strict=True):
             if given in due:
                 run.withdraw_stop()

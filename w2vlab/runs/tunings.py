@@ -81,7 +81,8 @@ def both_splits(run: Run, among: Iterable[Run]) -> dict[str, Run]:
 
     def apart_from_split(each: Run) -> tuple[Any, ...]:
         about = each.description
-        return about.kind, about.parent, about.analogies, about.settings | {"split": None}
+        settings = about.settings | {"split": None}
+        return about.kind, about.owner, about.parent, about.analogies, settings
 
     split = run.description.settings["split"]
     twins = sorted(

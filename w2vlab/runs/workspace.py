@@ -84,7 +84,7 @@ def runs_table(folders: Iterable[Path] | None = None) -> pd.DataFrame:
 
     rows = [_table_row(Path(folder)) for folder in (run_folders() if folders is None else folders)]
     first = ["name", "kind", "status", "message", "created", "corpus", "generated", "epoch"]
-    first += ["loss", *SCORES, "disk_bytes", "folder"]
+    first += ["loss", *SCORES, "disk_bytes", "folder", "owner"]
     table = pd.DataFrame(rows)
     table = table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
     table["created"] = pd.to_datetime(table["created"], unit="s", utc=True)
@@ -112,6 +112,7 @@ def _table_row(folder: Path) -> Row:
         "created": description.created,
         "corpus": description.corpus.name if description.corpus else "",
         "generated": bool(description.corpus and description.corpus.generated),
+        "owner": description.owner,
         **figures,
         "disk_bytes": run.disk_bytes(),
         "folder": str(folder),

@@ -101,6 +101,7 @@ def _check(about: Description) -> None:
         else about.kind not in ("training", "sweep"),
         "analogies": isinstance(about.analogies, optional_text),
         "parent": isinstance(about.parent, optional_text),
+        "owner": isinstance(about.owner, optional_text),
         "details": isinstance(about.details, dict)
         and (about.kind != "sweep" or all(each["changes"] for each in about.details["trials"])),
         "files": all(Path(name).name == name for name, _ in about.files.values()),

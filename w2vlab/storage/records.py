@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -97,6 +97,7 @@ class Description:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     # By its usual name, each other file that we wrote: its name here, and its checksum.
     files: dict[str, list[Any]] = field(default_factory=dict)
+    owner: str | None = None  # The visitor who began it. None from Python and the command line.
 
     def descends_from(self, other: Description) -> bool:
         """Whether the run that is now in its `parent` folder is the one that was there then."""
@@ -139,6 +140,10 @@ class Contents:
     description: Description
     analogies: Analogies | None = None
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
+
+    def described(self, **changes: Any) -> Contents:
+        """The same run, with changes to its description."""
+        return replace(self, description=replace(self.description, **changes))
 
     @property
     def progress(self) -> float:

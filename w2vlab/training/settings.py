@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,15 @@ def _allows(parameter: param.Parameter, value: Any) -> bool:
     (low, high), (with_low, with_high) = parameter.bounds, parameter.inclusive_bounds
     above = value >= low if with_low else value > low
     return above and (high is None or (value <= high if with_high else value < high))
+
+
+def applies(name: str, settings: Mapping[str, Any]) -> bool:
+    """Whether a setting has any effect, given the values of the others."""
+    if name in ("negative", "shared_negatives", "ns_exponent"):
+        return bool(settings["objective"] == "negative_sampling")
+    if name == "min_alpha":
+        return bool(settings["schedule"] != "constant")
+    return bool(name != "subsampling" or settings["sample"] > 0)
 
 
 class Settings(CheckedSettings):
@@ -207,11 +217,7 @@ class Settings(CheckedSettings):
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""
-        if name in ("negative", "shared_negatives", "ns_exponent"):
-            return bool(self.objective == "negative_sampling")
-        if name == "min_alpha":
-            return bool(self.schedule != "constant")
-        return bool(name != "subsampling" or self.sample > 0)
+        return applies(name, self.to_dict())
 
     def check(self) -> None:
         """Refuse settings that are each allowed but do not fit together."""

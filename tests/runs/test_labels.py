@@ -1,0 +1,68 @@
+"""Runs' names, labels and provenance."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.training_rig import topical_corpus
+from w2vlab import Corpus, InputError, Run, Word2Vec, fitting, runs_table
+from w2vlab.runs import labels, queue
+from w2vlab.runs.sweep.planning import plan_sweep
+from w2vlab.storage import create_run
+from w2vlab.training import Settings
+
+
+@pytest.fixture(autouse=True)
+def own_workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(queue, "ensure_worker", lambda: None)
+
+
+def begun(name=None, **settings):
+    return fitting.begin(topical_corpus(), Settings(**settings), name=name)
+
+
+def test_a_run_keeps_its_owner():
+    [run] = queue.submit(begun(), owner="ada")
+    assert Run(run.folder).description.owner == runs_table()["owner"][0] == "ada"
+    new = begun()
+    with pytest.raises(InputError, match="owner field"):
+        create_run(replace(new, description=replace(new.description, owner=7)))
+
+
+def test_provenance_states_what_applies(tmp_path):
+    (tmp_path / "pets.txt").write_text("The cat sat on the mat.\n" * 50)
+    corpus = Corpus.load(tmp_path / "pets.txt", keep_case=True, stop_words=["on"])
+    settings = Settings(objective="hierarchical_softmax", window_shape="fixed")
+    about = replace(fitting.begin(corpus, settings).description, analogies="mine")
+    line = labels.provenance(about, [{"answerable": 3, "total": 5}])
+    assert "(250 tokens) · case kept, 1 stop word (on) · benchmark mine (coverage 60.0%" in line
+    assert "Objective = Hierarchical softmax" in line
+    assert "Window shape = Fixed" in line
+    assert "Negatives" not in line
+    assert "Held-out" not in line
+
+
+def test_provenance_of_a_sweep_says_what_varies():
+    plan = plan_sweep(topical_corpus(), Word2Vec(), {"window": [2, 3]}, 2, analogies=None)
+    fixed, varied = labels.provenance(plan.as_run().description).split(" · varying ")
+    assert varied == "Window W = 2 / 3; Seed = 0 / 1"
+    assert "usual text options" in fixed
+    assert "Window W" not in fixed
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"),
+    [("demo #2", "demo-2"), ('../"हिन्दी" 北京\n', "हिन्दी-北京"), ("?", "run"), ("NUL", "NUL-run")],
+)
+def test_file_stems(name, stem):
+    assert labels.file_stem(name) == stem
+
+
+def test_labels_give_the_name_and_then_what_differs():
+    runs = [create_run(begun(name, window=w)) for name, w in [("a", 2), ("b", 8), ("b", 8)]]
+    assert labels.legend_labels(runs) == ["a · W=2", "b · W=8", "b · W=8 (2)"]
+    menu = labels.menu_labels(runs[::-1])
+    assert list(menu.values()) == runs[::-1]
+    assert menu["a · W=2"] == runs[0]
+    assert menu == labels.menu_labels(runs)
