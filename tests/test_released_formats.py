@@ -1,4 +1,4 @@
-"""A workspace that release 0.1.0 stored opens whole, and its stopped runs carry on."""
+"""A workspace of each released format opens whole, and its stopped runs carry on."""
 
 import json
 import shutil
@@ -10,16 +10,19 @@ from tests.released.store import READING, corpus_contents, run_contents
 from w2vlab import Corpus, Run, Word2Vec, cli, load_tuning, report, runs_table, washout
 from w2vlab.runs.sweep import sweep_table
 
-STORED = Path(__file__).parent / "released" / "format1"
-CONTENTS = json.loads((STORED / "contents.json").read_bytes())
-RUNS = sorted(CONTENTS.keys() - {"corpus"})
+STORED = sorted((Path(__file__).parent / "released").glob("format*"))
+RUNS = sorted(folder.name for folder in (STORED[0] / "runs").iterdir())
 
 
-@pytest.fixture
-def home(tmp_path, monkeypatch):
+@pytest.fixture(params=STORED, ids=lambda folder: folder.name)
+def home(request, tmp_path, monkeypatch):
     """A copy of the workspace. The paths that its runs recorded lead nowhere."""
     monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "home"))
-    return shutil.copytree(STORED, tmp_path / "home")
+    return shutil.copytree(request.param, tmp_path / "home")
+
+
+def contents(home):
+    return json.loads((home / "contents.json").read_bytes())
 
 
 def leaves(value, path=""):
@@ -38,22 +41,24 @@ def assert_holds(found, then):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_run_opens_whole(home, name):
-    assert_holds(run_contents(home / "runs" / name), CONTENTS[name])
+    assert_holds(run_contents(home / "runs" / name), contents(home)[name])
 
 
 def test_the_workspace_lists_its_runs(home):
-    assert sorted(runs_table()["status"]) == sorted(CONTENTS[name]["status"] for name in RUNS)
+    assert sorted(runs_table()["status"]) == sorted(contents(home)[name]["status"] for name in RUNS)
 
 
 def test_the_encoded_corpus_opens_whole(home):
     [manifest] = home.glob("corpora/*/corpus.json")
-    assert_holds(corpus_contents(Corpus.open(manifest.parent)), CONTENTS["corpus"])
+    assert_holds(corpus_contents(Corpus.open(manifest.parent)), contents(home)["corpus"])
 
 
 def test_the_text_is_encoded_as_it_was(home):
     """Otherwise a run would refuse to resume on its own file."""
     shutil.rmtree(home / "corpora")
-    assert_holds(corpus_contents(Corpus.load(home / "text.txt", **READING)), CONTENTS["corpus"])
+    assert_holds(
+        corpus_contents(Corpus.load(home / "text.txt", **READING)), contents(home)["corpus"]
+    )
 
 
 @pytest.mark.parametrize("name", ["stopped", "stopped-tree"])

@@ -69,7 +69,7 @@ def begin(
         details=details | ({"continued": True} if origin else {}),
     )
     start = _carried_over(origin, corpus, settings, words) if origin else Checkpoint()
-    return Contents(description, analogies, start)
+    return Contents(description, analogies, start, keeps_name=bool(name))
 
 
 def _carried_over(

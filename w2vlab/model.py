@@ -189,7 +189,8 @@ class Word2Vec(Settings):
         held = self._holding()
         run = create_run(held.contents, folder, overwrite)
         if self.status != "running":
-            self._held = replace(held, copy=run)
+            named = held.contents if held.run else held.contents.described(name=run.name)
+            self._held = replace(held, contents=named, copy=run)
         return run
 
     @classmethod
@@ -228,6 +229,7 @@ class Word2Vec(Settings):
 
     def _take_on(self, new: Contents, save: bool | disk.PathLike, overwrite: bool) -> None:
         run = None if save is False else create_run(new, None if save is True else save, overwrite)
+        new = new.described(name=run.name) if run else new
         earlier = self._held if self._held is None or len(self.history) else self._held.earlier
         saved, self._error = new.checkpoint, None
         status = "finished" if saved.finished else "stopped" if saved.history else "untrained"

@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -65,12 +63,6 @@ def test_tsne_reports_its_progress_and_can_be_stopped(clusters):
 def test_tsne_copes_with_identical_vectors():
     layout = word_map(Vectors(list("abcdef"), np.ones((6, 3))), method="tsne")
     assert np.isfinite(layout.places).all()
-
-
-def test_tsne_names_its_extra(clusters, monkeypatch):
-    monkeypatch.setitem(sys.modules, "openTSNE", None)
-    with pytest.raises(InputError, match="pip install openTSNE"):
-        word_map(clusters, method="tsne")
 
 
 @pytest.mark.parametrize(

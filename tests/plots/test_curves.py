@@ -4,6 +4,7 @@ import holoviews as hv
 from bokeh.models import Scatter
 
 from w2vlab.plots.curves import Line, epoch_curves
+from w2vlab.plots.style import percent_ticks
 
 HISTORY = [{"epoch": 1, "loss": 3.0}, {"epoch": 2, "loss": math.nan}, {"epoch": 3, "loss": 2.0}]
 
@@ -18,3 +19,8 @@ def test_a_plot_that_starts_empty_takes_data_and_rescales():
     assert list(markers.data_source.data["epoch"]) == [1, 3]
     assert 1.5 < figure.y_range.start < 2 < 3 < figure.y_range.end < 3.5
     assert figure.x_range.end >= 5
+
+
+def test_percent_ticks_have_the_decimals_that_a_low_accuracy_needs():
+    decimals = percent_ticks().format.count("0") - 1
+    assert len({round(100 * tick, decimals) for tick in (0.003, 0.00305, 0.0031, 0.0035)}) == 4

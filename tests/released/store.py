@@ -1,7 +1,8 @@
 """Store a tiny workspace with the installed release: `python store.py NEW_FOLDER`.
 
 Each format keeps one such workspace beside this file, for tests/test_released_formats.py. Its
-`contents.json` has what the release that wrote it read back.
+`contents.json` has what the release that wrote it read back. Runs record the folder's path, so
+store it as /tmp/formatN and then move it here.
 """
 
 import itertools
@@ -115,6 +116,8 @@ def store(home):
     (home / "contents.json").write_text(json.dumps(contents) + "\n")
     for cache in "results", "corpora/.index":
         shutil.rmtree(home / cache)
+    for path in list(home.rglob(".w2vlab-*")):
+        path.unlink()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 import itertools
 import os
 
+import holoviews as hv
 import pytest
 
 from w2vlab import Corpus, InputError, Word2Vec, import_vectors, report, save_tuning, sweep
 from w2vlab.cli import main
+from w2vlab.plots.explore import rank_curves
 from w2vlab.reports.run import report_page
+from w2vlab.runs.labels import provenance
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +67,14 @@ def test_the_command_writes_one_file_and_destroys_none(model, tmp_path, monkeypa
     assert main(["report", "."]) == 2 and "not a run folder" in capsys.readouterr().err
     with pytest.raises(InputError, match=r"ends in \.html"):
         report(model, "first/run.json")
+
+
+def test_a_report_states_its_provenance_and_names_the_ranked_analogies(corpus, model):
+    pins = [" ".join(x) for x in model.score.answers[["a", "b", "c", "expected"]].values[:2]]
+    followed = Word2Vec(epochs=2).fit(corpus, "demo", follow=pins, progress=False)
+    categories = followed.contents.checkpoint.categories
+    assert provenance(followed.description, categories) in body(followed)
+    assert '"name":"LegendItem"' in report_page(followed).html().replace(" ", "")
+    [legend] = hv.render(rank_curves(followed.trail, legend=True)).legend
+    assert {item.label.value for item in legend.items} == set(followed.trail.ranks["analogy"])
+    assert not hv.render(rank_curves(followed.trail)).legend

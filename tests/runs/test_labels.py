@@ -1,11 +1,13 @@
 """Runs' names, labels and provenance."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from tests.training_rig import topical_corpus
 from w2vlab import Corpus, InputError, Run, Word2Vec, fitting, runs_table
+from w2vlab.experiments.stability import repeat
 from w2vlab.runs import labels, queue
 from w2vlab.runs.sweep.planning import plan_sweep
 from w2vlab.storage import create_run
@@ -25,15 +27,16 @@ def begun(name=None, **settings):
 def test_a_run_keeps_its_owner():
     [run] = queue.submit(begun(), owner="ada")
     assert Run(run.folder).description.owner == runs_table()["owner"][0] == "ada"
-    new = begun()
+    path = run.folder / "run.json"
+    path.write_text(path.read_text().replace('"ada"', "7"))
     with pytest.raises(InputError, match="owner field"):
-        create_run(replace(new, description=replace(new.description, owner=7)))
+        Run(run.folder)
 
 
 def test_provenance_states_what_applies(tmp_path):
     (tmp_path / "pets.txt").write_text("The cat sat on the mat.\n" * 50)
     corpus = Corpus.load(tmp_path / "pets.txt", keep_case=True, stop_words=["on"])
-    settings = Settings(objective="hierarchical_softmax", window_shape="fixed")
+    settings = Settings(objective="hierarchical_softmax", window_shape="fixed", sample=0)
     about = replace(fitting.begin(corpus, settings).description, analogies="mine")
     line = labels.provenance(about, [{"answerable": 3, "total": 5}])
     assert "(250 tokens) · case kept, 1 stop word (on) · benchmark mine (coverage 60.0%" in line
@@ -44,7 +47,7 @@ def test_provenance_states_what_applies(tmp_path):
 
 
 def test_provenance_of_a_sweep_says_what_varies():
-    plan = plan_sweep(topical_corpus(), Word2Vec(), {"window": [2, 3]}, 2, analogies=None)
+    plan = plan_sweep("demo", Word2Vec(), {"window": [2, 3]}, 2, analogies=None)
     fixed, varied = labels.provenance(plan.as_run().description).split(" · varying ")
     assert varied == "Window W = 2 / 3; Seed = 0 / 1"
     assert "usual text options" in fixed
@@ -66,3 +69,21 @@ def test_labels_give_the_name_and_then_what_differs():
     assert list(menu.values()) == runs[::-1]
     assert menu["a · W=2"] == runs[0]
     assert menu == labels.menu_labels(runs)
+
+
+def test_default_names_are_numbered_even_when_created_at_once():
+    with ThreadPoolExecutor(6) as threads:
+        names = {run.name for run in threads.map(create_run, [begun() for _ in range(6)])}
+    assert names == {"sentences", *(f"sentences #{number}" for number in range(2, 7))}
+    assert create_run(begun("sentences")).name == "sentences"
+
+
+def test_a_model_has_the_name_that_is_stored():
+    first, second, third = (Word2Vec(vector_size=4, epochs=1) for _ in range(3))
+    for model in first, second, third:
+        model.fit(topical_corpus(), save=model is not third, progress=False)
+    third.save()
+    assert second.description.name == second.run.name == "sentences #2"
+    assert third.description.name == third.run.name == "sentences #3"
+    again = repeat(second.contents, topical_corpus(), seed=1)
+    assert create_run(repeat(again, topical_corpus(), seed=2)).name == "sentences #2, seed 2"

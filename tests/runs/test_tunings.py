@@ -7,9 +7,11 @@ import pytest
 
 from tests.training_rig import topical_corpus
 from w2vlab import InputError, Word2Vec, import_vectors, load_tuning, save_tuning, washout
+from w2vlab.evaluation import Analogies, unknown_words, verdict
 from w2vlab.experiments.washout import washout_of
 from w2vlab.runs.kinds import carry_on, kind_of
-from w2vlab.runs.tunings import begin_tuning
+from w2vlab.runs.tunings import begin_tuning, both_splits
+from w2vlab.runs.workspace import delete_run
 from w2vlab.storage import create_run
 
 
@@ -81,3 +83,37 @@ def test_imported_vectors_can_be_tuned_but_not_repeated(model):
     assert begin_tuning(run, "demo").description.parent == str(run.folder)
     with pytest.raises(InputError, match="not trained here"):
         as_python(run)
+
+
+@pytest.mark.parametrize("count", [10, 200])
+@pytest.mark.parametrize("parent_stays", [True, False])
+def test_a_script_outlasts_its_run(model, count, parent_stays):
+    parent, questions = model.save(), model.run.analogies.questions[:count]
+    run = carry_on(create_run(begin_tuning(parent, questions, epochs=1)))
+    if not parent_stays:
+        delete_run(parent.folder)
+    script, expected = as_python(run), run.vectors().matrix
+    delete_run(run.folder)
+    assert (parent.folder.name in script) == parent_stays
+    assert np.array_equal(executed(script)["tuning"].vectors.matrix, expected)
+
+
+def test_two_owners_tunings_are_never_paired(model):
+    random, own, others = (
+        create_run(begin_tuning(model.run, "demo", split=split).described(owner=owner))
+        for split, owner in [("random", "a"), ("unseen_pairs", "a"), ("unseen_pairs", "b")]
+    )
+    assert both_splits(random, [others]) == {"random": random}
+    assert both_splits(random, [others, own])["unseen_pairs"] == own
+
+
+def test_unknown_words_are_named_and_coverage_is_stated(model):
+    known, misspelt = model.run.analogies.questions[:3], ("man", "womn", "king", "qeen")
+    assert unknown_words(model.vectors, Analogies([*known, misspelt])) == ["womn", "qeen"]
+    with pytest.raises(InputError, match=r"No question.*'womn', 'qeen'"):
+        begin_tuning(model.run, [misspelt])
+    with pytest.raises(InputError, match=r"Too few.*'womn', 'qeen'"):
+        begin_tuning(model.run, [known[0], misspelt])
+    said = verdict(model.finetune([*known, misspelt], fraction=1.0, epochs=1))
+    assert "3 of 4 questions that can be answered (75.0% coverage)" in said
+    assert "whole set" not in said

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from concurrent import futures
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 METHODS = ("pca", "tsne", "axes")
 MOST_FOR_TSNE = 20_000
 _FEWEST_FOR_TSNE = 5
-_EXAGGERATED_STEPS, _PLAIN_STEPS, _STEPS_BETWEEN_REPORTS = 125, 375, 25
-_MOST_FOR_BARNES_HUT = 4000  # Interpolation costs more for few points, and less for many.
+_STEPS, _POLL_SECONDS = 500, 0.1
+_IDLE_SECONDS = 10  # After which a process whose parent was killed ends by itself.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ def word_map(
     method: "pca" (the default), "tsne", or "axes" (the default if `axes` is given).
     axes: two pairs, such as [("he", "she"), ("good", "bad")]. A word's x is then its cosine with
         she − he, and its y that with bad − good.
-    progress: called with the share of t-SNE that is done. An exception from it stops the work.
+    progress: called with 0 while t-SNE works, and then with 1. An exception stops the work.
     """
     method = method or ("pca" if axes is None else "axes")
     if method not in METHODS:
@@ -139,28 +140,26 @@ def _tsne(unit: np.ndarray, seed: int, progress: OnProgress | None) -> np.ndarra
             f"t-SNE takes {_FEWEST_FOR_TSNE} to {MOST_FOR_TSNE:,} words, not {len(unit):,}. "
             "Use PCA."
         )
-    try:
-        from openTSNE import TSNE
-    except ImportError as error:
-        raise InputError("t-SNE needs openTSNE: pip install openTSNE") from error
-
-    reports = iter(range(_STEPS_BETWEEN_REPORTS, 10**6, _STEPS_BETWEEN_REPORTS))
-
-    def report(*_: object) -> None:
-        if progress:
-            progress(next(reports) / (_EXAGGERATED_STEPS + _PLAIN_STEPS))
+    import loky
+    from sklearn.manifold import TSNE
 
     start = Projection.fit(unit).apply(unit)
     start += np.random.default_rng(seed).normal(0, 0.01 * start.std() or 1, start.shape)
     layout = TSNE(
         perplexity=min(30, (len(unit) - 1) / 3),
-        early_exaggeration_iter=_EXAGGERATED_STEPS,
-        n_iter=_PLAIN_STEPS,
-        initialization=1e-4 * start / start.std(),
-        neighbors="exact",
-        negative_gradient_method="bh" if len(unit) <= _MOST_FOR_BARNES_HUT else "fft",
-        callbacks=report,
-        callbacks_every_iters=_STEPS_BETWEEN_REPORTS,
+        max_iter=_STEPS,
+        init=1e-4 * start / start.std(),
         random_state=seed,
     )
-    return np.array(layout.fit(unit))
+    if progress is None:
+        return layout.fit_transform(unit).astype(float)
+    # scikit-learn reports nothing while it works, so only a process of its own can be stopped.
+    process = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
+    try:
+        places = process.submit(layout.fit_transform, unit)
+        while futures.wait([places], _POLL_SECONDS).not_done:
+            progress(0)
+        progress(1)
+        return places.result().astype(float)
+    finally:
+        process.shutdown(kill_workers=True)

@@ -5,6 +5,7 @@ from w2vlab.evaluation.finetuning.loop import finetune
 from w2vlab.evaluation.finetuning.settings import TuningSettings
 from w2vlab.evaluation.finetuning.tuning import Tuning
 from w2vlab.evaluation.finetuning.verdict import verdict
+from w2vlab.evaluation.matching import unknown_words
 from w2vlab.evaluation.scoring import Score, evaluate
 from w2vlab.evaluation.similarity import SimilarityScore, WordPairs, evaluate_similarity
 
@@ -19,5 +20,6 @@ __all__ = [
     "evaluate",
     "evaluate_similarity",
     "finetune",
+    "unknown_words",
     "verdict",
 ]

@@ -32,6 +32,11 @@ def match(vectors: Vectors, analogies: Analogies, restrict_vocab: int | None = N
     return Match(positions, questions[positions], _spellings(vectors, restrict_vocab))
 
 
+def unknown_words(vectors: Vectors, analogies: Analogies) -> list[str]:
+    """The words of a set that the vocabulary lacks, in order of appearance."""
+    return [analogies.words[at] for at in np.flatnonzero(find_rows(vectors, analogies.words) < 0)]
+
+
 def find_rows(
     vectors: Vectors, words: Sequence[str], restrict_vocab: int | None = None
 ) -> np.ndarray:

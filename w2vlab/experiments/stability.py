@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -164,7 +165,12 @@ def repeat(run: Contents, corpus: Corpus, follow: Any = (), **changes: Any) -> C
     """A new run like this one but for `changes`. With none, it gives the same vectors."""
     about = run.description
     corpus, settings = require_repeatable(about).verified(corpus), about.settings | changes
-    return fitting.begin(corpus, Settings(**settings), run.analogies, about.name, follow)
+    name = about.name
+    if settings["seed"] != about.settings["seed"]:
+        name = re.sub(r", seed \d+( #\d+)?$", "", name) + f", seed {settings['seed']}"
+    return fitting.begin(corpus, Settings(**settings), run.analogies, follow=follow).described(
+        name=name
+    )
 
 
 def load_seeds(runs: Sequence[Run]) -> Seeds:

@@ -74,7 +74,6 @@ def washout_of(tuned: Run, **choices: Any) -> Contents:
         raise InputError(
             "The wash-out needs the run that these vectors were tuned from, which is gone."
         )
-    trained, name = parent.contents(), f"{tuned.name}, washed out"
-    return begin_washout(
-        trained, load_tuning(tuned), stages(**choices), parent=str(tuned.folder), name=name
-    )
+    tuning, changes = load_tuning(tuned), stages(**choices)
+    new = begin_washout(parent.contents(), tuning, changes, parent=str(tuned.folder))
+    return new.described(name=f"{tuned.name}, washed out")

@@ -57,7 +57,7 @@ def padded(values: Any, share: float = 0.06) -> tuple[float, float]:
 
 def percent_ticks() -> Any:
     """A formatter for an axis of fractions. Each plot needs its own."""
-    return NumeralTickFormatter(format="0.[0]%")
+    return NumeralTickFormatter(format="0.[0000]%")
 
 
 def whole_x_ticks(plot: Any, _: Any) -> None:

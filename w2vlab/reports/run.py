@@ -25,6 +25,7 @@ from w2vlab.reports.document import Document
 from w2vlab.reports.study import study_page
 from w2vlab.runs import tunings, workspace
 from w2vlab.runs.kinds import kind_of
+from w2vlab.runs.labels import provenance
 from w2vlab.runs.sweep.tables import MEASURES, sweep_table, varied_settings
 from w2vlab.storage import Contents, Description, Run
 from w2vlab.training import Settings
@@ -63,12 +64,14 @@ def report_page(subject: Word2Vec | Tuning | PathLike, among: Iterable[Run] = ()
     if isinstance(subject, Tuning):
         return _add_tunings(Document("Fine-tuned vectors"), {subject.settings.split: subject})
     if isinstance(subject, Word2Vec) and subject.run is None:
-        return _add_contents(_opening(subject.description, subject.status), subject.contents)
+        held = subject.contents
+        page = _opening(held.description, subject.status, held.checkpoint.categories)
+        return _add_contents(page, held)
     run = Run(subject.run if isinstance(subject, Word2Vec) else subject)  # type: ignore[arg-type]
     about, state = run.description, run.state()
     if "study" in about.details:
         return study_page(Study(run))
-    page = _opening(about, state.status)
+    page = _opening(about, state.status, state.categories)
     if about.kind == "sweep":
         return _add_sweep(page, run)
     tuned = [
@@ -89,17 +92,15 @@ def _with_other_split(run: Run, among: Sequence[Run]) -> dict[str, Tuning]:
     return {split: tunings.load_tuning(x) for split, x in tunings.both_splits(run, among).items()}
 
 
-def _opening(about: Description, status: str) -> Document:
+def _opening(about: Description, status: str, categories: Sequence[Row]) -> Document:
     kind = kind_of(about).title.capitalize()
     day = time.strftime("%Y-%m-%d", time.localtime(about.created))
     page = Document(about.name).text(
         f"{kind}, {status}. Created on {day} by w2vlab {about.library}."
     )
-    if corpus := about.corpus:
-        origin = " It is generated text, so its scores say nothing about real language."
-        page.text(
-            f"The corpus is {corpus.name}: {corpus.tokens:,} tokens.{origin * corpus.generated}"
-        )
+    page.text(provenance(about, categories))
+    if about.corpus and about.corpus.generated:
+        page.text("It is generated text, so its scores say nothing about real language.")
     if about.details.get("continued"):
         page.text("It began from another run's weights, not from random ones.")
     return page
@@ -144,7 +145,7 @@ def _add_contents(page: Document, run: Contents) -> Document:
         caption = f"The {len(layout.rows):,} most frequent words, by PCA. Zoom in for more labels."
         page.plots(map_plot(layout).opts(active_tools=["box_zoom"]), caption=caption)
     if trail:
-        ranks = [] if trail.ranks.dropna().empty else [rank_curves(trail)]
+        ranks = [] if trail.ranks.dropna().empty else [rank_curves(trail, legend=True)]
         caption = "Their paths from the first epoch to the last, in one projection."
         page.heading("Followed words").plots(trail_map(trail), *ranks, caption=caption)
     return page

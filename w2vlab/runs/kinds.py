@@ -45,7 +45,11 @@ class Kind:
     title = "imported vectors"
 
     def work(self, writer: RunWriter, progress: Progress, **options: Any) -> None:
-        """Carry on from the folder's checkpoint. A kind ignores options that it does not know."""
+        """Carry on from the folder's checkpoint. A kind ignores options that it does not know.
+
+        Long work asks `gives_way()` wherever it can pause without loss, and if so raises
+        `StoppedError`.
+        """
 
     def check_size(self, new: Contents, limits: Limits) -> None:
         if vectors := new.checkpoint.vectors:

@@ -179,14 +179,13 @@ def _stated_settings(about: Description) -> list[str]:
     declared = (TuningSettings if is_tuning else Settings).param
     points = [about.settings | trial["changes"] for trial in about.details.get("trials", ())]
     fixed, varied = [], []
-    for name in about.settings:
+    for name in (name for name in about.settings if name != "workers"):
         used = [at[name] for at in points or [about.settings] if applies(name, at)]
         values, label = list(dict.fromkeys(used)), declared[name].label
         if len(values) > 1:
             varied.append(f"{label} = {' / '.join(map(_shown, values))}")
-        elif values and name != "workers":
-            if is_tuning or name in _ALWAYS_STATED or values[0] != declared[name].default:
-                fixed.append(f"{label} = {_shown(values[0])}")
+        elif values and (is_tuning or name in _ALWAYS_STATED or values != [declared[name].default]):
+            fixed.append(f"{label} = {_shown(values[0])}")
     stated = ["fine-tuned with " * is_tuning + "; ".join(fixed)]
     return stated + [f"varying {'; '.join(varied)}"] * bool(varied)
 

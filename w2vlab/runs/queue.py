@@ -1,16 +1,21 @@
 """One queue for the workspace. A run is in it while its folder holds a ticket.
 
-The queue lives on disk, so it outlasts the page that filled it and the server itself.
+The queue lives on disk, so it outlasts the page that filled it and the server itself. It takes
+the runs' owners in turn.
 """
 
+import json
+import math
 import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from w2vlab import disk
 from w2vlab.errors import InputError
@@ -19,7 +24,8 @@ from w2vlab.runs.workspace import is_listed
 from w2vlab.storage import Contents, Run, create_run
 from w2vlab.storage.layout import QUEUED
 
-LONGEST_QUEUE = 50
+LONGEST_QUEUE = 50  # For each owner.
+_TURNS = f"{disk.PRIVATE}turns"
 
 _workers: dict[Path, subprocess.Popen[bytes]] = {}
 _starting, _submitting = threading.Lock(), threading.Lock()
@@ -36,9 +42,12 @@ def submit(
             kind_of(run.description).check_size(run, limits)
     with _submitting:
         due = [run for run in runs if isinstance(run, Contents) or can_resume(run)]
-        if len(waiting()) + len(due) > LONGEST_QUEUE:
+        owners = [(x.description.owner if isinstance(x, Run) else owner) or "" for x in due]
+        counts = Counter([*owners, *(ticket.owner for ticket in tickets())])
+        if any(counts[each] > LONGEST_QUEUE for each in owners):
             raise InputError(
-                f"The queue holds at most {LONGEST_QUEUE} runs. Wait for some to finish."
+                f"The queue holds at most {LONGEST_QUEUE} runs for each visitor. Wait for some to "
+                "finish."
             )
         stored = [
             create_run(run.described(owner=owner)) if isinstance(run, Contents) else run
@@ -57,18 +66,65 @@ def can_resume(run: Run) -> bool:
     return not state.active and kind_of(run.description).has_work_left(run, state)
 
 
-def write_ticket(run: Run) -> None:
+class Ticket(NamedTuple):
+    issued: int  # In nanoseconds since 1970.
+    owner: str  # Empty for a run that has none.
+    folder: Path
+
+
+def write_ticket(run: Run, issued: int | None = None) -> None:
+    """A run that gave way passes its old ticket's time, to stay first among its owner's."""
     with disk.replacing(run.folder / QUEUED) as ticket:
-        ticket.write_text(f"{time.time_ns():020}")
+        owner = json.dumps(run.description.owner or "")
+        ticket.write_text(f"{issued or time.time_ns():020} {owner}")
+
+
+def tickets() -> list[Ticket]:
+    """Each owner's first, then each one's second, and so on. Who has waited longest leads."""
+    found = []
+    for path in disk.home("runs").glob(f"[!.]*/{QUEUED}"):
+        with suppress(OSError, ValueError):  # The worker has just taken it, or it is damaged.
+            issued, _, owner = path.read_text().partition(" ")
+            found.append(Ticket(int(issued or 0), str(json.loads(owner or '""')), path.parent))
+    turns, order = _turns(), {}
+    since: dict[str, float] = {}
+    ahead: Counter[str] = Counter()
+    for ticket in sorted(found):
+        since.setdefault(ticket.owner, max(ticket.issued, turns.get(ticket.owner, 0)))
+        order[ticket] = ahead[ticket.owner], since[ticket.owner]
+        ahead[ticket.owner] += 1
+    return sorted(order, key=order.__getitem__)
 
 
 def waiting() -> list[Path]:
     """The folders of the queued runs, the next one first."""
-    tickets = []
-    for ticket in disk.home("runs").glob(f"[!.]*/{QUEUED}"):
-        with suppress(OSError):  # The worker has just taken it.
-            tickets.append((ticket.read_bytes(), ticket.parent))
-    return [folder for _, folder in sorted(tickets)]
+    return [ticket.folder for ticket in tickets()]
+
+
+@contextmanager
+def turn_of(owner: str) -> Iterator[None]:
+    """Within the block the owner counts as last, and after it as waiting since its end."""
+
+    def note(end: float) -> None:
+        turns, now = _turns(), time.time_ns()
+        # A worker that was killed leaves a turn without an end.
+        kept = {each.owner: min(turns.get(each.owner, 0), now) for each in tickets()}
+        with suppress(InputError), disk.replacing(disk.home() / _TURNS, flushed=False) as scratch:
+            scratch.write_text(json.dumps(kept | {owner: end}))
+
+    note(math.inf)
+    try:
+        yield
+    finally:
+        note(time.time_ns())
+
+
+def _turns() -> dict[str, float]:
+    """When each owner's last turn ended. Without the file, the tickets alone decide."""
+    try:
+        return dict(json.loads((disk.home() / _TURNS).read_bytes()))
+    except (OSError, ValueError):
+        return {}
 
 
 def place(run: Run) -> int | None:

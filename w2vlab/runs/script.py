@@ -5,10 +5,12 @@ Every name and word in it is a Python literal, so users' text can never become c
 
 from typing import Any
 
-from w2vlab import datasets
+from w2vlab import datasets, disk
 from w2vlab.storage import Run
-from w2vlab.storage.layout import ANALOGIES
 from w2vlab.text import Tokenizer
+from w2vlab.text.store import digest_of
+
+_MOST_INLINE = 50  # Questions.
 
 
 def corpus(run: Run) -> str:
@@ -23,7 +25,7 @@ def corpus(run: Run) -> str:
 
 
 def analogies(run: Run) -> str:
-    """The catalogue's name for the run's analogies, or else the path of its own copy."""
+    """The catalogue's name for the run's analogies, or else a copy that outlasts the run."""
     name, questions = run.description.analogies, run.analogies
     if questions is None:
         return "None"
@@ -35,7 +37,12 @@ def analogies(run: Run) -> str:
         and questions.load(listed.name).to_text() == questions.to_text()
     ):
         return repr(name)
-    return repr(str(run.path_of(ANALOGIES)))
+    text = questions.to_text()
+    if len(questions) <= _MOST_INLINE:
+        return f"Analogies.from_text({text!r}, name={name!r})"
+    copy = disk.home("kept") / f"analogies-{digest_of(text)}.txt"
+    questions.save(copy)
+    return repr(str(copy))
 
 
 def call(function: str, arguments: list[str], options: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from w2vlab import fitting
 from w2vlab.errors import InputError
-from w2vlab.progress import Progress, State
+from w2vlab.progress import Progress, State, StoppedError
 from w2vlab.runs import script
 from w2vlab.runs.kinds import Kind, Limits
 from w2vlab.storage import Contents, Run, RunWriter
@@ -18,8 +18,11 @@ class Training(Kind):
         record = writer.run.description.corpus
         assert record is not None
         corpus, workers = record.reload(options.get("corpus")), options.get("workers")
+        gives_way = options.get("gives_way")
         for checkpoint, _ in fitting.epochs(corpus, writer.run.contents(), progress, workers):
             writer.offer(checkpoint)
+            if gives_way and not checkpoint.finished and gives_way():
+                raise StoppedError
 
     def check_size(self, new: Contents, limits: Limits) -> None:
         record, settings = new.description.corpus, new.description.settings
@@ -43,7 +46,7 @@ class Training(Kind):
                 )
             arguments.append(f"initial=Word2Vec.load({about.parent!r})")
         return (
-            "from w2vlab import Corpus, Word2Vec\n\n"
+            "from w2vlab import Analogies, Corpus, Word2Vec\n\n"
             + script.corpus(run)
             + script.call("model = Word2Vec", [], settings)
             + script.call("model.fit", arguments, options)

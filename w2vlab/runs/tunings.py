@@ -1,21 +1,25 @@
 """Fine-tuning as a run of its own, linked to its parent."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from w2vlab import disk
 from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Tuning, TuningSettings, finetune
-from w2vlab.evaluation.finetuning.splits import split_questions
-from w2vlab.evaluation.matching import match
+from w2vlab.evaluation.finetuning.loop import match_and_split
 from w2vlab.progress import COMPILING, Progress, Row, State
 from w2vlab.runs import script
 from w2vlab.runs.kinds import Kind
-from w2vlab.runs.workspace import same_questions
-from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run
+from w2vlab.runs.workspace import import_vectors, same_questions
+from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run, is_run
 from w2vlab.text import Tokenizer
+from w2vlab.text.store import digest_of
 
 
 class Finetuning(Kind):
@@ -34,10 +38,20 @@ class Finetuning(Kind):
     def script(self, run: Run) -> str:
         arguments = ["original", script.analogies(run)]
         return (
-            "from w2vlab import finetune, load_tuning\n\n"
-            f"original = load_tuning({str(run.folder)!r}).original\n"
+            "from w2vlab import Analogies, Word2Vec, finetune\n\n"
+            f"original = Word2Vec.load({str(_holder_of_original(run))!r}).vectors\n"
             + script.call("tuning = finetune", arguments, run.description.settings)
         )
+
+
+def _holder_of_original(run: Run) -> Path:
+    """The parent's folder, unless that is gone or has trained on. Then a copy outside the run."""
+    original = load_tuning(run).original if run.checkpoint().finished else run.vectors()
+    with suppress(InputError):
+        if (parent := run.parent()) and np.array_equal(parent.vectors().matrix, original.matrix):
+            return parent.folder
+    copy = disk.home("kept") / f"vectors-{digest_of(run.description.id)}"
+    return copy if is_run(copy) else import_vectors(original, run.name, copy).folder
 
 
 def tune(
@@ -58,7 +72,7 @@ def begin_tuning(parent: Run, analogies: AnalogySource, **settings: Any) -> Cont
     """A fine-tuning to submit. It keeps the parent's vectors as they are at this moment."""
     original, questions = parent.vectors(), Analogies.load(analogies)
     checked = TuningSettings(**settings)
-    split_questions(match(original, questions).questions, checked)  # Refuses too few questions.
+    match_and_split(original, questions, checked)  # Refuses too few questions.
     description = _describe(parent.name, parent, original.tokenizer, questions, checked)
     return Contents(description, questions, Checkpoint(original))
 

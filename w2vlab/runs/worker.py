@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
-from pathlib import Path
 
 import filelock
 
@@ -20,7 +20,8 @@ from w2vlab.runs.kinds import kind_of
 from w2vlab.storage import Run, RunWriter
 from w2vlab.storage.layout import QUEUED, STOP
 
-_POLL_SECONDS = 0.05
+TURN_SECONDS = 15  # After this long, a run gives way to another owner's.
+_POLL_SECONDS, _SECONDS_BETWEEN_LOOKS = 0.05, 0.5
 
 
 def serve(leaving: threading.Event) -> None:
@@ -33,26 +34,41 @@ def serve(leaving: threading.Event) -> None:
     while not leaving.wait(_POLL_SECONDS):
         if queue.waiting():
             with suppress(filelock.Timeout), turn:
-                for folder in queue.waiting()[:1]:
-                    _work_on(folder, leaving)
+                for ticket in queue.tickets()[:1]:
+                    with queue.turn_of(ticket.owner):
+                        _work_on(ticket, leaving)
 
 
-def _work_on(folder: Path, leaving: threading.Event) -> None:
-    progress = Progress()
+def _work_on(ticket: queue.Ticket, leaving: threading.Event) -> None:
+    progress, folder, next_look = Progress(), ticket.folder, time.monotonic() + TURN_SECONDS
 
-    def give_way(_: State) -> None:
+    def leave(_: State) -> None:
         if leaving.is_set():
             progress.stop()
 
+    def gives_way() -> bool:
+        nonlocal next_look
+        if time.monotonic() < next_look:
+            return False
+        if any(other.owner != ticket.owner for other in queue.tickets()):
+            return True
+        next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        return False
+
     try:
         run = Run(folder)
-        with progress.heard_by(give_way), RunWriter(run, progress) as writer:
-            progress(0)
-            kind_of(run.description).work(writer, progress)
-        if leaving.is_set() and run.state().status == "stopped":
-            queue.write_ticket(run)
-            if (folder / STOP).exists():  # A visitor stopped it as well.
-                run.stop()
+        with progress.heard_by(leave), RunWriter(run, progress) as writer:
+            try:
+                progress(0)
+                kind_of(run.description).work(writer, progress, gives_way=gives_way)
+            except StoppedError:
+                if not (
+                    folder / STOP
+                ).exists():  # Before the writer ends, or it would look stopped.
+                    queue.write_ticket(run, ticket.issued)
+                    if (folder / STOP).exists():  # A visitor was just too early to see the ticket.
+                        run.stop()
+                raise
     except Exception as error:
         if not isinstance(error, InputError):
             traceback.print_exc()

@@ -132,11 +132,17 @@ def delete_run(folder: disk.PathLike) -> None:
         remove_run(folder)
 
 
-def import_vectors(vectors: Vectors, name: str, folder: disk.PathLike | None = None) -> Run:
-    """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other."""
+def import_vectors(
+    vectors: Vectors, name: str, folder: disk.PathLike | None = None, *, keeps_name: bool = True
+) -> Run:
+    """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other.
+
+    With `keeps_name=False`, a name that is taken gets a number.
+    """
     tokenizer = vectors.tokenizer.to_dict() if vectors.tokenizer else None
     description = Description(name, "imported", tokenizer=tokenizer)
-    return create_run(Contents(description, None, Checkpoint(vectors, finished=True)), folder)
+    saved = Checkpoint(vectors, finished=True)
+    return create_run(Contents(description, None, saved, keeps_name), folder)
 
 
 def vector_file(run: Run, suffix: str) -> bytes:

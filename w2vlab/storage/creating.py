@@ -6,7 +6,7 @@ import os
 import shutil
 import time
 import uuid
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from w2vlab import disk
@@ -16,6 +16,7 @@ from w2vlab.storage import layout
 from w2vlab.storage.checkpoints import write_checkpoint
 from w2vlab.storage.descriptions import attach, own_files, write_description
 from w2vlab.storage.moving import finish_moving_in, move_in
+from w2vlab.storage.naming import numbered
 from w2vlab.storage.records import Contents
 from w2vlab.storage.run import UNREADABLE, Run, write_state
 
@@ -27,7 +28,11 @@ def new_folder(parent: Path | None = None) -> Path:
 
 
 def create_run(new: Contents, folder: disk.PathLike | None = None, overwrite: bool = False) -> Run:
-    """Store a run. One that is yet to be worked on replaces saved work only once it finishes."""
+    """Store a run. One that is yet to be worked on replaces saved work only once it finishes.
+
+    With no `folder` it goes in the workspace, where a default name gets a number if it is taken.
+    """
+    naming = nullcontext if folder is not None or new.keeps_name else numbered
     folder = new_folder() if folder is None else Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
     require_free(folder, overwrite)
     is_new = not folder.exists()
@@ -36,7 +41,7 @@ def create_run(new: Contents, folder: disk.PathLike | None = None, overwrite: bo
             folder.mkdir(parents=True, exist_ok=True)
             with disk.draft(folder) as draft:
                 _write(new, draft)
-                with layout.sole_writer(folder), layout.editing(folder):
+                with naming(draft), layout.sole_writer(folder), layout.editing(folder):
                     target = _place(new, draft, folder, overwrite)
     except BaseException:
         if is_new:

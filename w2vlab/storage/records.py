@@ -140,6 +140,7 @@ class Contents:
     description: Description
     analogies: Analogies | None = None
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    keeps_name: bool = False  # The user chose it, so it is stored as it is, even if it is taken.
 
     def described(self, **changes: Any) -> Contents:
         """The same run, with changes to its description."""

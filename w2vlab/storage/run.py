@@ -57,10 +57,11 @@ class Run:
 
     def state(self) -> State:
         """The truth now: a run whose writer died is "interrupted", with its saved history."""
-        queued, reported = (self.folder / layout.QUEUED).exists(), self.reported()
+        ticket = self.folder / layout.QUEUED
+        queued, reported = ticket.exists(), self.reported()
         live = reported.status == "running" and self._has_writer()
         if not live:  # The writer may have ended since the first look.
-            reported = self.reported()
+            queued, reported = queued or ticket.exists(), self.reported()
         saved = self.summary()
         count = len(saved.history) if saved else None
         if live:

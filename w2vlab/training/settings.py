@@ -12,6 +12,14 @@ from w2vlab.errors import InputError, did_you_mean
 from w2vlab.machine import usable_cores
 
 MOST_WORD_CLASSES = 64
+# Settings that can be without effect, and the setting that decides it.
+DECIDED_BY = {
+    "negative": "objective",
+    "shared_negatives": "objective",
+    "ns_exponent": "objective",
+    "min_alpha": "schedule",
+    "subsampling": "sample",
+}
 
 
 class CheckedSettings(param.Parameterized):
@@ -70,11 +78,10 @@ def _allows(parameter: param.Parameter, value: Any) -> bool:
 
 def applies(name: str, settings: Mapping[str, Any]) -> bool:
     """Whether a setting has any effect, given the values of the others."""
-    if name in ("negative", "shared_negatives", "ns_exponent"):
-        return bool(settings["objective"] == "negative_sampling")
-    if name == "min_alpha":
-        return bool(settings["schedule"] != "constant")
-    return bool(name != "subsampling" or settings["sample"] > 0)
+    decider = DECIDED_BY.get(name)
+    if decider == "objective":
+        return bool(settings[decider] == "negative_sampling")
+    return decider is None or settings[decider] not in ("constant", 0)
 
 
 class Settings(CheckedSettings):

@@ -197,3 +197,11 @@ def test_mean_and_spread_leave_out_failed_runs():
     table = pd.DataFrame({"window": [2, 2, 2, 5], "loss": [1, 3, np.nan, 4]})
     means = mean_and_spread(table, ["window"], "loss")
     np.testing.assert_allclose(means, [[2, 2, 2**0.5, 2], [5, 4, np.nan, 1]])
+
+
+def test_a_setting_without_effect_is_not_swept(corpus, model):
+    model.objective, grid = "hierarchical_softmax", {"negative": [1, 2]}
+    with pytest.raises(InputError, match=r"Negatives N has no effect.*Objective"):
+        plan_sweep(corpus, model, grid, 1, analogies=None)
+    grid["objective"] = ["hierarchical_softmax", "negative_sampling"]
+    assert len(plan_sweep(corpus, model, grid, 1, analogies=None).trials) == 4

@@ -16,12 +16,13 @@ from w2vlab.evaluation.finetuning.descent import Descent
 from w2vlab.evaluation.finetuning.settings import TuningSettings
 from w2vlab.evaluation.finetuning.splits import Split, epoch_orders, split_questions
 from w2vlab.evaluation.finetuning.tuning import Figures, Tuning
-from w2vlab.evaluation.matching import find_rows, match
+from w2vlab.evaluation.matching import Match, match, unknown_words
 from w2vlab.evaluation.ranking import Ranks, rank_answers
 from w2vlab.evaluation.scoring import Score, share
 from w2vlab.evaluation.similarity import PairSource, WordPairs, evaluate_similarity
 
 RatedSets = PathLike | WordPairs | Iterable[PairSource] | None
+_MOST_NAMED = 8
 
 
 def finetune(
@@ -45,10 +46,7 @@ def finetune(
     """
     settings = TuningSettings(epochs=epochs, alpha=alpha, fraction=fraction, split=split, seed=seed)
     analogies, rated = Analogies.load(analogies), _rated_sets(similarity)
-    matched = match(vectors, analogies)
-    if not len(matched.questions):
-        raise _nothing_answerable(vectors, analogies)
-    parts = split_questions(matched.questions, settings)
+    matched, parts = match_and_split(vectors, analogies, settings)
     unit = unit_rows(vectors.matrix)
     history: list[Figures] = []
 
@@ -86,13 +84,24 @@ def _rated_sets(similarity: RatedSets) -> list[WordPairs]:
     return [WordPairs.load(source) for source in similarity]
 
 
-def _nothing_answerable(vectors: Vectors, analogies: Analogies) -> InputError:
-    unknown = np.flatnonzero(find_rows(vectors, analogies.words) < 0)
-    examples = ", ".join(repr(analogies.words[position]) for position in unknown[:5])
-    return InputError(
-        f"No question in {analogies.name} is answerable: each has a word that these vectors "
-        f"lack, such as {examples}. Use analogies made of the vectors' own words."
-    )
+def match_and_split(
+    vectors: Vectors, analogies: Analogies, settings: TuningSettings
+) -> tuple[Match, Split]:
+    """The answerable questions and their split. A refusal names the words that are unknown."""
+    matched = match(vectors, analogies)
+    try:
+        if not len(matched.questions):
+            raise InputError(
+                f"No question in {analogies.name} is answerable, so there is nothing to tune on. "
+                "Each needs all four of its words in the vocabulary."
+            )
+        return matched, split_questions(matched.questions, settings)
+    except InputError as error:
+        if not (unknown := unknown_words(vectors, analogies)):
+            raise
+        listed = ", ".join(map(repr, unknown[:_MOST_NAMED]))
+        more = f" and {len(unknown) - _MOST_NAMED:,} more" * (len(unknown) > _MOST_NAMED)
+        raise InputError(f"{error} The vocabulary lacks {listed}{more}.") from None
 
 
 def _history_row(epoch: int, found: Ranks, score: Score, parts: Split) -> Figures:

@@ -18,9 +18,15 @@ def verdict(random: Tuning, unseen_pairs: Tuning | None = None) -> str:
             'Give the tuning with split="random" first, then that with "unseen_pairs".'
         )
     gain = _gain(random, "accuracy")
+    score, scope = random.before, "the whole set"
+    if score.coverage < 1:
+        scope = (
+            f"the {score.answerable:,} of {score.total:,} questions that can be answered "
+            f"({score.coverage:.1%} coverage)"
+        )
     opening = (
-        f"Fine-tuning {_movement(random)} and took accuracy on the "
-        f"whole set {_from_to(random, 'accuracy')}"
+        f"Fine-tuning {_movement(random)} and took accuracy on {scope} "
+        f"{_from_to(random, 'accuracy')}"
     )
     if unseen_pairs is None:
         meaning = "no word pairs were kept out, so this does not show that it helps with new ones"
@@ -47,7 +53,7 @@ def _meaning(gain: float, unseen_pairs: Tuning) -> str:
     if count < _ENOUGH_HELD_OUT:
         return f"but that rests on {counted(count, 'question')}, too few to judge by"
     if gain < _NOTICEABLE:
-        return "so it gained little or nothing on the whole set"
+        return "so it gained little or nothing overall"
     if carried <= -_HARMFUL:
         return "so the gain is memorised answers, at a cost to other words"
     if carried < _NOTICEABLE:

@@ -51,7 +51,9 @@ def trail_map(
     return styled(hv.Overlay(parts), height, xlim=xlim, ylim=ylim, **NO_AXES)
 
 
-def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv.Overlay:
+def rank_curves(
+    trail: Trail, epoch: int | None = None, height: int = 380, legend: bool = False
+) -> hv.Overlay:
     """The rank of each pinned analogy's expected word, with 1 at the top and `epoch` marked."""
     epoch, ranks = _checked(trail, epoch), trail.ranks.dropna()
     if ranks.empty:
@@ -64,6 +66,11 @@ def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv
         _steps(ranks, "analogy", "epoch", "rank"),
         hv.Points(ranks, ["epoch", "rank"]).opts(color="color", size="size", hover_tooltips=tips),
     ]
+    for part in parts:
+        part.opts(show_legend=False)
+    for name, own in ranks.groupby("analogy", sort=False) if legend else ():
+        line = hv.Curve(own, "epoch", "rank", label=name)
+        parts.append(line.opts(color=pin_colors(trail)[name], line_width=2))
     worst = max(ranks["rank"].max(), 10)
     ticks = [step * 10**power for power in range(8) for step in ((1,) if worst > 300 else (1, 3))]
     return styled(
@@ -77,7 +84,8 @@ def rank_curves(trail: Trail, epoch: int | None = None, height: int = 380) -> hv
         fontsize={"labels": "13px", "ticks": "12px"},
         xlabel="Epoch",
         ylabel="Expected word's rank",
-        show_legend=False,
+        show_legend=legend,
+        legend_cols=1,
         hooks=[whole_x_ticks],
     )
 

@@ -25,6 +25,7 @@ from w2vlab.storage.layout import replacements
 from w2vlab.text import Corpus
 from w2vlab.text.store import digest_of
 from w2vlab.training import SETTING_NAMES, Settings, Workload, check_workload, estimate_workload
+from w2vlab.training.settings import DECIDED_BY, applies
 from w2vlab.training.workload import duration
 from w2vlab.wording import counted
 
@@ -149,6 +150,13 @@ class Plan:
 
     def check(self) -> None:
         """Refuse a plan in which no run can work. A few such runs are only recorded as failed."""
+        for name, values in self.details.get("grid", {}).items():
+            if len(values) > 1 and not any(applies(name, self.settings_of(x)) for x in self.trials):
+                decider = Settings.param[DECIDED_BY[name]].label
+                raise InputError(
+                    f"{Settings.param[name].label} has no effect with this choice of {decider}, so "
+                    f"its values would all give one result. Vary another, or change {decider}."
+                )
         errors = []
         for trial in self.trials:
             try:
@@ -184,7 +192,7 @@ class Plan:
             analogies=self.analogies.name if self.analogies else None,
             details=details,
         )
-        return Contents(description, self.analogies)
+        return Contents(description, self.analogies, keeps_name=bool(name))
 
     def _trained_alike(self, folders: Iterable[Path]) -> dict[str, list[Run]]:
         alike: dict[str, list[Run]] = {}

@@ -17,7 +17,7 @@ from w2vlab import disk
 from w2vlab.errors import InputError
 from w2vlab.evaluation import AnalogySource
 from w2vlab.model import Word2Vec
-from w2vlab.progress import Progress, ProgressChoice, Row, State
+from w2vlab.progress import Progress, ProgressChoice, Row, State, StoppedError
 from w2vlab.runs.kinds import Kind, Limits, carry_on
 from w2vlab.runs.sweep.grids import Grid
 from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, plan_sweep
@@ -110,7 +110,7 @@ class Sweep(Kind):
             if cost.reused < cost.runs:
                 tasks = self._tasks(plan, results.rows, 1 if executor else cost.threads)
                 with _submitter(executor, plan, cost) as submit:
-                    _hand_out(tasks, submit, results, cost, progress)
+                    _hand_out(tasks, submit, results, cost, progress, options.get("gives_way"))
         finally:
             _write_table(writer.run, results.history)
         if not results.finished and final_folder(writer.run.folder) != writer.run.folder:
@@ -196,19 +196,31 @@ class _Results:
         changes = ", ".join(f"{name}={value}" for name, value in trial.changes.items())
         name, settings = f"{self.plan.corpus.name}: {changes}", self.plan.settings_of(trial)
         kept = Description(
-            name, "training", settings, about.corpus, about.tokenizer, about.analogies
+            name,
+            "training",
+            settings,
+            about.corpus,
+            about.tokenizer,
+            about.analogies,
+            owner=about.owner,
         )
         own = final_folder(self._writer.run.folder)
-        folder = new_folder(None if is_listed(own) else own / "runs")
+        folder = None if is_listed(own) else new_folder(own / "runs")
         return create_run(Contents(kept, self.plan.analogies, weights), folder)
 
 
 def _hand_out(
-    tasks: dict[int, Task], submit: Submit, results: _Results, cost: Cost, progress: Progress
+    tasks: dict[int, Task],
+    submit: Submit,
+    results: _Results,
+    cost: Cost,
+    progress: Progress,
+    gives_way: Callable[[], bool] | None,
 ) -> None:
     plan, began, spent, waiting = results.plan, time.monotonic(), 0.0, {}
     files = functools.cache(lambda: store.pack(plan.corpus.folder))
     total, seconds_left = sum(load.seconds for load in plan.workloads), cost.seconds
+    has_gained = is_cut_short = False
     try:
         for index, task in tasks.items():
             waiting[submit(task)] = index
@@ -220,8 +232,16 @@ def _hand_out(
                     waiting[submit(replace(tasks[index], files=files()))] = index
                     continue
                 results.add(index, outcome)
+                has_gained |= not outcome.error
                 if spent := spent + plan.workloads[index].seconds:
                     seconds_left = (time.monotonic() - began) * (cost.core_seconds / spent - 1)
+            # Each turn tries failed runs again, so one without a gain could repeat for ever.
+            if has_gained and gives_way and gives_way():
+                for future in [each for each in waiting if each.cancel()]:
+                    del waiting[future]
+                    is_cut_short = True
+        if is_cut_short:
+            raise StoppedError
         progress.say(progress=1.0, seconds_left=0)
     except (futures.BrokenExecutor, futures.CancelledError) as error:
         raise InputError(
