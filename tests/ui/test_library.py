@@ -3,12 +3,12 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from w2vlab.runs.library import Library
 
 from w2vlab import Vectors, disk
 from w2vlab.errors import InputError
 from w2vlab.progress import Progress
 from w2vlab.runs import library, workspace
-from w2vlab.runs.library import Library
 
 TEXT = b"the cat sat on the mat\n" * 100
 

@@ -110,7 +110,7 @@ class _Reporter:
     def update(self, size: int) -> None:
         self.done += size
         if self.total and isinstance(self._report, Progress):
-            self._report(self.done / self.total)
+            self._report(self.done / self.total, message="Downloading")
         elif self.total:
             self._report(min(self.done, self.total), self.total)
 

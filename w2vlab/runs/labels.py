@@ -6,6 +6,7 @@ import time
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from w2vlab.evaluation import TuningSettings
@@ -38,7 +39,11 @@ _MOST_DIFFERENCES, _MOST_STOP_WORDS, _LONGEST_STEM_BYTES = 4, 5, 150
 
 def run_id(run: Run) -> str:
     """A run's name in a URL, which tells nothing about the server's folders."""
-    return "r" + hashlib.sha256(bytes(run.folder)).hexdigest()[:8]
+    return folder_id(run.folder)
+
+
+def folder_id(folder: Path) -> str:
+    return "r" + hashlib.sha256(bytes(folder)).hexdigest()[:8]
 
 
 def title(about: Description) -> str:

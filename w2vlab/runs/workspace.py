@@ -27,7 +27,6 @@ from w2vlab.storage.run import UNREADABLE
 if TYPE_CHECKING:
     import pandas as pd
 
-_FRESH_SECONDS = 0.25
 _SETTLED_SECONDS = 2  # Longer than a tick of any disk's clock.
 
 
@@ -56,23 +55,22 @@ class Listing:
     def __init__(self) -> None:
         self._read: dict[Path, tuple[float, float, Run, State]] = {}
 
-    def states(self, folders: Iterable[Path], fresh: bool = False) -> dict[Run, State]:
-        """The runs that can be read, newest first. `fresh` is for a caller who just changed one."""
+    def states(self, folders: Iterable[Path]) -> dict[Run, State]:
+        """The runs that can be read, newest first."""
         read = {}
         for folder in folders:
             with suppress(*UNREADABLE):
-                read[folder] = self._entry(folder, fresh)
+                read[folder] = self._entry(folder)
         self._read = read
         entries = sorted(read.values(), key=lambda entry: -entry[2].description.created)
         return {run: state for _, _, run, state in entries}
 
-    def _entry(self, folder: Path, fresh: bool) -> tuple[float, float, Run, State]:
+    def _entry(self, folder: Path) -> tuple[float, float, Run, State]:
         """A run that is at rest is read again only when its folder changes."""
         now, changed = time.time(), folder.stat().st_mtime
         if known := self._read.get(folder):
             read_at, changed_before, _, state = known
-            at_rest = changed == changed_before < read_at - _SETTLED_SECONDS and not state.active
-            if at_rest or (not fresh and now - read_at < _FRESH_SECONDS):
+            if changed == changed_before < read_at - _SETTLED_SECONDS and not state.active:
                 return known
         run = Run(folder)
         return now, changed, run, run.state()
@@ -132,17 +130,20 @@ def delete_run(folder: disk.PathLike) -> None:
         remove_run(folder)
 
 
-def import_vectors(
-    vectors: Vectors, name: str, folder: disk.PathLike | None = None, *, keeps_name: bool = True
-) -> Run:
-    """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other.
+def import_vectors(vectors: Vectors, name: str, folder: disk.PathLike | None = None) -> Run:
+    """Keep vectors from elsewhere as a run, to probe, score and fine-tune like any other."""
+    return create_run(_imported(vectors, name, None, keeps_name=True), folder)
 
-    With `keeps_name=False`, a name that is taken gets a number.
-    """
+
+def import_as(owner: str | None, vectors: Vectors, name: str) -> Run:
+    """`import_vectors` for a visitor. A name that is taken gets a number."""
+    return create_run(_imported(vectors, name, owner, keeps_name=False))
+
+
+def _imported(vectors: Vectors, name: str, owner: str | None, keeps_name: bool) -> Contents:
     tokenizer = vectors.tokenizer.to_dict() if vectors.tokenizer else None
-    description = Description(name, "imported", tokenizer=tokenizer)
-    saved = Checkpoint(vectors, finished=True)
-    return create_run(Contents(description, None, saved, keeps_name), folder)
+    description = Description(name, "imported", tokenizer=tokenizer, owner=owner)
+    return Contents(description, None, Checkpoint(vectors, finished=True), keeps_name)
 
 
 def vector_file(run: Run, suffix: str) -> bytes:

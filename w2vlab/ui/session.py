@@ -75,7 +75,10 @@ class Session(Choices):
     def poll(self, fresh: bool = False) -> None:
         """Take in the news of runs and files, and the ends of the visitor's own jobs."""
         ended = {topic: job for topic, job in self.jobs.items() if job.ended and not job.error}
-        news = {"states": self.library.states(fresh or bool(ended)), "offers": self.library.offers()}
+        news = {
+            "states": self.library.states(fresh or bool(ended)),
+            "offers": self.library.offers(),
+        }
         waiting = any(state.status == "queued" for state in news["states"].values())
         news["queued"] = self.library.queued() if waiting else []
         if news["states"] is not self.states:
@@ -146,7 +149,9 @@ class Session(Choices):
         if about.is_training and about.corpus and name not in self.runs:
             text = about.corpus.fingerprint
             corpora = ((old, old.description.corpus) for old in self.found(self.runs))
-            alike = [run_id(old) for old, corpus in corpora if corpus and corpus.fingerprint == text]
+            alike = [
+                run_id(old) for old, corpus in corpora if corpus and corpus.fingerprint == text
+            ]
             self.runs = [*alike, name][-MOST_OVERLAID:]
         if name != self.run:
             self.param.update(run=name, lasso=[], epoch=None, tuning="", washout="")

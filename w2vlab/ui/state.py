@@ -145,7 +145,9 @@ class Choices(param.Parameterized):
                 text = given[name]
                 if isinstance(declared, param.List) and not text.startswith("["):
                     text = json.dumps(text.split(","))
-                setattr(self, name, text if isinstance(declared, param.String) else json.loads(text))
+                setattr(
+                    self, name, text if isinstance(declared, param.String) else json.loads(text)
+                )
         return set(given)
 
     def _addressed(self) -> dict[str, param.Parameter]:

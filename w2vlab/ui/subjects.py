@@ -63,7 +63,9 @@ def subject_of(session: Session, role: str = "run") -> Subject:
     if isinstance(source, Word2Vec):
         if (vectors := source.vectors) is None:
             raise Hint(_WAITING)
-        return session.results.kept(role, vectors, lambda: Subject(vectors, source, source.contents))
+        return session.results.kept(
+            role, vectors, lambda: Subject(vectors, source, source.contents)
+        )
     if not (source or getattr(session, role)):
         raise Hint("Choose vectors above. To get some, train a model or upload a vector file.")
     run = source or session.require(getattr(session, role))

@@ -180,7 +180,9 @@ class View(pn.viewable.Viewer):
             name, content = session.downloads.pop()
             for start in range(0, len(content) or 1, _CHUNK_BYTES):
                 data = base64.b64encode(content[start : start + _CHUNK_BYTES]).decode()
-                self._send(file={"name": name, "data": data, "last": start + _CHUNK_BYTES >= len(content)})
+                self._send(
+                    file={"name": name, "data": data, "last": start + _CHUNK_BYTES >= len(content)}
+                )
 
     def _send(self, **message: Any) -> None:
         assert self._surface is not None
@@ -204,4 +206,6 @@ class View(pn.viewable.Viewer):
             button(question.answer, agree, "danger", f"agree.{id(question)}"),
             button("Cancel", partial(setattr, session, "asking", None)),
         )
-        return tag("div", join(tag("p", question.text), answers), class_="question", role="alertdialog")
+        return tag(
+            "div", join(tag("p", question.text), answers), class_="question", role="alertdialog"
+        )

@@ -64,7 +64,11 @@ class CorpusView(View):
         model: Word2Vec | None = None,
         analogies: AnalogySource | None = None,
     ) -> None:
-        given = {"corpus": Corpus.of(corpus), "model": model, "analogies": analogies} if corpus is not None else {}
+        given = (
+            {"corpus": Corpus.of(corpus), "model": model, "analogies": analogies}
+            if corpus is not None
+            else {}
+        )
         super().__init__(Session(**given), main=corpus_tab)
 
 

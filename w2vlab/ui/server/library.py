@@ -152,7 +152,9 @@ class Library:
 
     def source(self, kind: str, name: str) -> Source:
         if name not in (offered := self.offers()[kind]):
-            raise InputError("This dashboard no longer has that file. Choose another, or upload it.")
+            raise InputError(
+                "This dashboard no longer has that file. Choose another, or upload it."
+            )
         return offered[name][1]
 
     def upload(
@@ -204,6 +206,7 @@ class Library:
         while not lock.acquire(timeout=0.1):
             progress(0, message=f"Waiting for {Path(source).name}")
         try:
+            progress.stage(f"Getting {Path(source).name}")
             datasets.locate(source, kind, progress)
             yield
         finally:

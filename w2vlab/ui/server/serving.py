@@ -5,7 +5,6 @@ import re
 import secrets
 import socket
 import threading
-import warnings
 import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,8 +19,8 @@ from w2vlab.errors import InputError
 from w2vlab.runs import queue
 from w2vlab.runs.kinds import Limits
 from w2vlab.ui import compat
-from w2vlab.ui.server.library import Library
 from w2vlab.ui.server import access, logins, memory
+from w2vlab.ui.server.library import Library
 from w2vlab.ui.server.names import is_loopback
 
 

@@ -36,7 +36,9 @@ def _options(session: Session) -> Markup:
             checkbox("Keep case", session.entry("reading", "keep_case", False)),
         ),
         row(
-            text_field("Stop words", session.entry("reading", "stop_words", ""), "wide", data_lazy=1),
+            text_field(
+                "Stop words", session.entry("reading", "stop_words", ""), "wide", data_lazy=1
+            ),
             file_options(session, Recipe.of(session)),
             button("Apply", lambda: None),  # A typed option is taken as soon as its field is left.
         ),
@@ -54,7 +56,10 @@ def _report(session: Session) -> Markup:
             report, unmatched = inspect(corpus, model, analogies), _unmatched(recipe, progress)
         return report, unmatched, report.zipf, rows_touched(report.corpus, report.settings)
 
-    key, version = (recipe.corpus, recipe.options, recipe.analogies), (recipe.preset, recipe.changes)
+    key, version = (
+        (recipe.corpus, recipe.options, recipe.analogies),
+        (recipe.preset, recipe.changes),
+    )
     model = session.results.kept("inspected", version, recipe.model)
     report, unmatched, zipf, costs = session.results.get("report", key, work, version)
     stray = f"These stop words do not occur in the text: {' '.join(unmatched[:20])}"
@@ -63,7 +68,9 @@ def _report(session: Session) -> Markup:
         tag("p", Markup(" ").join(tag("span", word[:60], class_="token") for word in words))
         for words in report.samples
     )
-    listed = ", ".join(f"{Settings.param[name].label} {x:g}" for name, x in report.suggested.items())
+    listed = ", ".join(
+        f"{Settings.param[name].label} {x:g}" for name, x in report.suggested.items()
+    )
 
     def adopt() -> None:
         session.changes = session.changes | report.suggested

@@ -34,7 +34,10 @@ from w2vlab.ui.widgets.plot import plot
 from w2vlab.ui.widgets.text import columns, heading, hint, in_page_words, join, notice, row
 
 SPLITS = {
-    "random": ("Random split", "The paper's. Held-out questions share their words with trained ones."),
+    "random": (
+        "Random split",
+        "The paper's. Held-out questions share their words with trained ones.",
+    ),
     "unseen_pairs": ("Unseen pairs", "Held-out questions ask for pairs that were never trained."),
 }
 _OWN, _TYPED = "own", "typed"
@@ -50,7 +53,9 @@ def finetune_tab(session: Session) -> Markup:
     chosen = session.find(session.tuning) if session.tuning else run if run in every else None
     pair = {}
     if chosen and chosen in every:
-        pair = session.results.kept("pair", (chosen, every), lambda: tunings.both_splits(chosen, every))
+        pair = session.results.kept(
+            "pair", (chosen, every), lambda: tunings.both_splits(chosen, every)
+        )
     pair = {split: pair[split] for split in SPLITS if split in pair}
     listed = [x for x in every if x == chosen or x.description.settings["split"] == "random"]
 
@@ -100,19 +105,28 @@ def _form(session: Session, parent: Run | None) -> Markup:
         return join(
             columns([setting(TuningSettings.param[x], choices[x]) for x in names], 150),
             row(
-                upload("Upload analogies to tune on", "analogies", lambda x, y: setattr(x, "tune_on", y)),
+                upload(
+                    "Upload analogies to tune on",
+                    "analogies",
+                    lambda x, y: setattr(x, "tune_on", y),
+                ),
                 upload("Upload similarity ratings", "similarity", _rate_with),
             ),
         )
 
-    share = f"{settings['fraction']:.0%}" if isinstance(settings["fraction"], int | float) else "Some"
+    share = (
+        f"{settings['fraction']:.0%}" if isinstance(settings["fraction"], int | float) else "Some"
+    )
     return join(
         row(
             vectors_menu("Vectors", "run", "training", "imported"),
             menu("Tune on", replace(session.choice("tune_on"), value=source), sets),
         ),
         text_field(
-            "Your analogies, one a line", session.choice("typed"), rows=4, placeholder="man woman king queen"
+            "Your analogies, one a line",
+            session.choice("typed"),
+            rows=4,
+            placeholder="man woman king queen",
         )
         if source == _TYPED
         else "",

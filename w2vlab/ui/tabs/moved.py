@@ -36,7 +36,9 @@ def moved(session: Session, tuning: Tuning, name: str, split_menu: Markup) -> Ma
         "<b>{:,}</b> of {:,} vectors turned that far. {:,} of those were trained as answers."
     ).format(len(beyond), len(tuning.vectors), (beyond["times_trained"] > 0).sum())
     stops = {x: f"{x:g}°" for x in sorted({degrees, *_THRESHOLDS})}
-    controls = join(split_menu, slider("Turned by at least", session.choice("turned"), stops), tag("p", count))
+    controls = join(
+        split_menu, slider("Turned by at least", session.choice("turned"), stops), tag("p", count)
+    )
     histogram = plot("angles", (tuning, degrees), partial(angle_histogram, tuning.angles, degrees))
     top = heading("Which vectors moved") + columns([controls, histogram], 240, (1, 3))
     if beyond.empty:
@@ -48,10 +50,14 @@ def moved(session: Session, tuning: Tuning, name: str, split_menu: Markup) -> Ma
     chosen = beyond[beyond["category"] == category] if category else beyond
     arrows = kept("arrows", key, lambda: tuning.arrows(chosen["word"][:_MOST_ARROWS]))
     listed = kept("moved", (key, search), lambda: containing(chosen, search))
-    word = session.moved_word if session.moved_word in listed.index else next(iter(listed.index), None)
+    word = (
+        session.moved_word if session.moved_word in listed.index else next(iter(listed.index), None)
+    )
 
     def tapped(place: dict[str, float]) -> None:
-        session.param.update(moved_word=nearest_word(arrows, place["x"], place["y"]), moved_search="")
+        session.param.update(
+            moved_word=nearest_word(arrows, place["x"], place["y"]), moved_search=""
+        )
 
     rows = table(
         "moved",

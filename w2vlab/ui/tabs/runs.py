@@ -19,8 +19,7 @@ from w2vlab.ui.recipe import copy_settings
 from w2vlab.ui.session import MOST_OVERLAID, Question, Session
 from w2vlab.ui.widgets.control import can_resume, section
 from w2vlab.ui.widgets.fields import button, menu, text_field
-from w2vlab.ui.widgets.files import download, report_download, upload
-from w2vlab.ui.widgets.files import csv_bytes
+from w2vlab.ui.widgets.files import csv_bytes, download, report_download, upload
 from w2vlab.ui.widgets.table import table
 from w2vlab.ui.widgets.text import hint, in_page_words, join, notice, row, tag
 from w2vlab.wording import counted
@@ -122,9 +121,15 @@ def _actions(session: Session, ticked: dict[str, Path], names: pd.Series) -> Mar
     def ask() -> None:
         def named(name: str) -> str:
             run = session.find(name)
-            return names[name] + (f", which belongs to {session.owner_of(run)}" if run and not session.owns(run) else "")
+            return names[name] + (
+                f", which belongs to {session.owner_of(run)}"
+                if run and not session.owns(run)
+                else ""
+            )
 
-        listed = "; ".join(map(named, list(ticked)[:_MOST_NAMED])) + " …" * (len(ticked) > _MOST_NAMED)
+        listed = "; ".join(map(named, list(ticked)[:_MOST_NAMED])) + " …" * (
+            len(ticked) > _MOST_NAMED
+        )
         asked = f"Delete {counted(len(ticked), 'run')} ({listed})?"
         session.asking = Question(asked, "Delete for good", delete)
 

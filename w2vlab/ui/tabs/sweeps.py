@@ -65,7 +65,10 @@ def sweeps_tab(session: Session) -> Markup:
 def _form(session: Session) -> Markup:
     recipe, seeds, keep = Recipe.of(session), number(session.sweep_seeds), session.keep_weights
     fields, typed = [], []
-    for label, axis, options in ("Vary", "vary", _LABELS), ("And", "vary_too", {"": "Nothing else"} | _LABELS):
+    for label, axis, options in (
+        ("Vary", "vary", _LABELS),
+        ("And", "vary_too", {"": "Nothing else"} | _LABELS),
+    ):
         fields.append(menu(label, session.choice(axis), options))
         if (name := getattr(session, axis)) in _LABELS and name not in dict(typed):
             usual = _SUGGESTED.get(name) or ", ".join(getattr(Settings.param[name], "objects", ()))
@@ -108,7 +111,9 @@ def _results(session: Session, run: Run, chooser: Markup) -> Markup:
     varied = varied_settings(run)
     names = {name: Settings.param[name].label for name in varied or ["seed"]}
     usual = "epochs" if "epochs" in names else next(iter(names))
-    along = replace(session.choice("along"), value=session.along if session.along in names else usual)
+    along = replace(
+        session.choice("along"), value=session.along if session.along in names else usual
+    )
     failures = rows["error"][rows["status"] == "failed"].value_counts()
     shown = Markup()
     if is_study:

@@ -54,7 +54,9 @@ def washout(session: Session, tuned: Run) -> Markup:
         heading("Does further training undo it?", meaning),
         columns(controls, 170),
         job_control("Run the wash-out", start, (tuned, changes), [run] if run else [], look=""),
-        row(run_menu("Wash-out", session.choice("washout"), earlier)) if set(earlier) - {run} else "",
+        row(run_menu("Wash-out", session.choice("washout"), earlier))
+        if set(earlier) - {run}
+        else "",
         _curve(session, tuned, run) if run else "",
     )
 

@@ -29,7 +29,9 @@ def section(draw: Callable[..., str], *arguments: Any) -> Markup:
         job, topic = unready.job, unready.topic
         if not job.error:
             return row(*_pending(f"result.{topic}", job))
-        again = link("Try again", partial(current().session.results.forget, topic), f"{topic}.again")
+        again = link(
+            "Try again", partial(current().session.results.forget, topic), f"{topic}.again"
+        )
         stopped = isinstance(job.error, StoppedError)
         return join(notice("Stopped.") if stopped else failure(job.error), row(again))
     except Exception as error:
@@ -74,7 +76,9 @@ def runs_status(runs: Sequence[Run]) -> Markup:
     state, key = states[run], run_id(runs[0])
     owner = "" if session.owns(run) else f" ({session.owner_of(run)})"
     place = session.queued.index(run.folder) + 1 if run.folder in session.queued else 1
-    line = Markup("<b>{}</b>{} · {}").format(run.name, owner, describe(run.description, state, place))
+    line = Markup("<b>{}</b>{} · {}").format(
+        run.name, owner, describe(run.description, state, place)
+    )
     done = sum(each.progress for each in states.values()) / len(states)
     action = Markup()
     if active:
@@ -143,7 +147,10 @@ def vectors_menu(label: str, role: str = "run", *kinds: str) -> Markup:
         run
         for run, state in session.states.items()
         if run == chosen
-        or (kind_of(run.description).has_vectors(state) and run.description.kind in (kinds or [run.description.kind]))
+        or (
+            kind_of(run.description).has_vectors(state)
+            and run.description.kind in (kinds or [run.description.kind])
+        )
     ]
     if role == "compare":
         return run_menu(label, session.choice(role), runs, "Nothing")

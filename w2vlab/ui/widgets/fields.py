@@ -68,7 +68,9 @@ def segments(choice: Choice, options: Mapping[str, str], role: str | None = None
         )
         for value, label in options.items()
     )
-    return tag("div", join(*buttons), class_="tabs" if role else "segments", role=role and "tablist")
+    return tag(
+        "div", join(*buttons), class_="tabs" if role else "segments", role=role and "tablist"
+    )
 
 
 def folded(title: str, content: Callable[[], str]) -> Markup:
@@ -132,7 +134,9 @@ def word_field(label: str, choice: Choice, vectors: Vectors, look: str = "") -> 
     return text_field(label, choice, look, suggestions=offered if offered != [typed] else [])
 
 
-def number_field(declared: param.Integer, choice: Choice, look: str = "", below: str = "") -> Markup:
+def number_field(
+    declared: param.Integer, choice: Choice, look: str = "", below: str = ""
+) -> Markup:
     """It keeps what is typed, and says at once if that will not do."""
     if wrong := not allows(declared, number(choice.value)):
         below = notice(f"{declared.label} must be {allowed_values(declared)}.", "error")
@@ -142,7 +146,9 @@ def number_field(declared: param.Integer, choice: Choice, look: str = "", below:
 
 def checkbox(label: str, choice: Choice, below: str = "") -> Markup:
     box = tag("input", "", acts(choice.key, choice.set, bool(choice.value)), type="checkbox")
-    return tag("div", join(tag("label", box + label), below, note(choice.key)), class_="field narrow")
+    return tag(
+        "div", join(tag("label", box + label), below, note(choice.key)), class_="field narrow"
+    )
 
 
 def slider(

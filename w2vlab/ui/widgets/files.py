@@ -23,7 +23,17 @@ from w2vlab.ui.widgets.frame import acts, current
 from w2vlab.ui.widgets.text import join, tag
 
 LARGEST_DOWNLOAD = 400_000_000  # It is held whole, by the server and then by the browser.
-ENCODINGS = "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "shift_jis", "euc-kr"
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "gb18030",
+    "big5",
+    "shift_jis",
+    "euc-kr",
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -46,7 +56,9 @@ def upload(label: str, kind: str, use: Callable[[Session, Any], object]) -> Mark
         def work(progress: Progress) -> FollowUp:
             progress.stage(f"Reading {file.name}")
             encoding = file.encoding.strip() or None
-            stored, warned = session.library.upload(kind, file.name, file.content, session.visitor, encoding)
+            stored, warned = session.library.upload(
+                kind, file.name, file.content, session.visitor, encoding
+            )
 
             def finish(page: Session) -> None:
                 page.uploads.pop(key, None)
@@ -85,7 +97,9 @@ def upload(label: str, kind: str, use: Callable[[Session, Any], object]) -> Mark
     elif held and session.failure(key):
         typed = Choice(f"{key}.encoding", held.encoding, partial(setattr, held, "encoding"))
         retry = join(
-            text_field("Encoding of this file", typed, suggestions=ENCODINGS, placeholder="automatic"),
+            text_field(
+                "Encoding of this file", typed, suggestions=ENCODINGS, placeholder="automatic"
+            ),
             button("Try again", partial(store, held), key=f"{key}.again"),
             link("Dismiss", give_up, f"{key}.dismiss"),
         )

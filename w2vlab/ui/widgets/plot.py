@@ -58,7 +58,9 @@ class Plots:
                 if stream:
                     shown["stream"] = stream(source=live)
                     shown["stream"].add_subscriber(partial(self._heard, name))
-                pane = pn.pane.HoloViews(live, sizing_mode="stretch_width", linked_axes=False, margin=0)
+                pane = pn.pane.HoloViews(
+                    live, sizing_mode="stretch_width", linked_axes=False, margin=0
+                )
                 self.places[shown["place"]].objects = [pane]
             height = figure.opts.get("plot").kwargs.get("height", 0)
             shown.update(key=(key, axes), parts=(parts, axes), height=height)

@@ -87,7 +87,7 @@ export function render({model}) {
   function send(key, value) {
     model.send_msg({client, number: ++sent, key, value})
     edited.set(key, sent)
-    root.ariaBusy = "true"
+    root.ariaBusy = "true", root.dataset.answered = false
     return sent
   }
 
@@ -117,7 +117,7 @@ export function render({model}) {
     draw(news.regions)
     if (news.address && seen >= travelled) address = news.address
     keepAddress()
-    root.ariaBusy = String(seen < sent || news.busy)
+    root.ariaBusy = String(seen < sent || news.busy), root.dataset.answered = seen == sent
     waiting = waiting.filter(([number, resolve]) => number > seen || void resolve())
   })
 

@@ -26,7 +26,7 @@ def table(
     marked: Container[Any] = (),
     ticks: Callable[[str], Choice] | None = None,
 ) -> Markup:
-    """`formats` are for numbers, as ".1%". The page is forgotten when `scope`, a search, changes."""
+    """`formats` are for numbers, as ".1%". A new `scope`, as of a search, goes to page 1."""
     session, formats, titles = current().session, formats or {}, titles or {}
     order, paging = session.entry("tables", name), session.entry("tables", f"{name}.page")
     by, descending = order.value if isinstance(order.value, list) else (None, False)
@@ -55,7 +55,12 @@ def table(
         if ticks:
             tied = acts((tick := ticks(key)).key, tick.set, tick.value)
             label = f"Tick {next(iter(values.values()))}"
-            cells.insert(0, tag("td", tag("input", "", tied, type="checkbox", aria_label=label), class_="ticks"))
+            cells.insert(
+                0,
+                tag(
+                    "td", tag("input", "", tied, type="checkbox", aria_label=label), class_="ticks"
+                ),
+            )
         if on_click is None:
             return tag("tr", join(*cells))
         tied, selected = acts(f"{name}.row", on_click, key), str(key in marked).lower()

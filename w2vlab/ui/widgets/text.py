@@ -125,12 +125,16 @@ def small_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup
         return tag("tr", join(*(tag(name, cell) for cell in cells)))
 
     body = Markup().join(line("td", row) for row in rows)
-    return tag("div", tag("table", join(line("th", headers) if headers else "", body)), class_="table")
+    return tag(
+        "div", tag("table", join(line("th", headers) if headers else "", body)), class_="table"
+    )
 
 
 def bar(share: float, label: str = "", color: str = BLUE) -> Markup:
     """A bar for a share from 0 to 1."""
-    filled = tag("i", style=f"width: {100 * min(share, 1) if share > 0 else 0:.1f}%; background: {color}")
+    filled = tag(
+        "i", style=f"width: {100 * min(share, 1) if share > 0 else 0:.1f}%; background: {color}"
+    )
     return tag("div", tag("span", filled) + (tag("span", label) if label else ""), class_="bar")
 
 

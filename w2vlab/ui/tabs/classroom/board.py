@@ -11,8 +11,8 @@ from w2vlab.plots.style import BLUE, GREEN, ORANGE, PURPLE, RED
 from w2vlab.training import keep_probability, noise_distribution
 from w2vlab.training.slow_motion import SlowMotion, Step
 from w2vlab.training.weights import Weights
-from w2vlab.ui.widgets import text
 from w2vlab.ui.tabs.classroom.stages import Stage, caption
+from w2vlab.ui.widgets import text
 
 STYLE = f"""
 .stages {{ display: flex; flex-wrap: wrap; gap: 4px 0; margin: 0 0 10px; padding: 0; }}

@@ -56,7 +56,9 @@ class ClassroomSession(Session):
 class Lesson:
     """A run in slow motion, and the step that is on the board."""
 
-    def __init__(self, sentences: Any, changes: dict[str, Any], steps: int, progress: Progress) -> None:
+    def __init__(
+        self, sentences: Any, changes: dict[str, Any], steps: int, progress: Progress
+    ) -> None:
         self.run = SlowMotion(sentences, **numbers(changes))
         for done in range(steps):
             progress(done / steps, message=COMPILING if steps == 1 else "Finding your place")
@@ -116,8 +118,12 @@ def _setup(session: Any) -> Markup:
         session.param.update(sentences=sentences, changes=changes, steps=1, stage=0, playing=False)
 
     def control(name: str, settings: Settings) -> Markup:
-        shown = session.entry("changes", name, DEFAULTS[name] if name == "seed" else getattr(settings, name))
-        change: Choice = replace(shown, set=lambda x: restart(session.sentences, session.changes | {name: x}))
+        shown = session.entry(
+            "changes", name, DEFAULTS[name] if name == "seed" else getattr(settings, name)
+        )
+        change: Choice = replace(
+            shown, set=lambda x: restart(session.sentences, session.changes | {name: x})
+        )
         return setting(_Offered.param[name], shown if name == "seed" else change)
 
     def read() -> Settings:

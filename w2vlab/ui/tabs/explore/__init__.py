@@ -37,7 +37,11 @@ def one_view(session: Session) -> Markup:
         return section(draw, session, subject) + hint(subject.about)
 
     origin = session.given.get("run") or session.find(session.run)
-    about = getattr(origin, "description", None) if getattr(origin, "status", "") != "untrained" else None
+    about = (
+        getattr(origin, "description", None)
+        if getattr(origin, "status", "") != "untrained"
+        else None
+    )
     return join(
         row(vectors_menu("Vectors"), report_download(about.name, origin) if about else ""),
         pinning(session, None) if session.view == "replay" and not origin else "",

@@ -26,7 +26,10 @@ _TITLES = {"overlap": "In common", "seed_overlap": "Between seeds", "cosine": "A
 
 
 def compared(session: Session, subject: Subject) -> Markup:
-    menus = vectors_menu("Compare with", "compare"), menu("Words", session.choice("compared_words"), _WORDS)
+    menus = (
+        vectors_menu("Compare with", "compare"),
+        menu("Words", session.choice("compared_words"), _WORDS),
+    )
     return row(*menus) + section(_results, session, subject)
 
 
@@ -47,9 +50,15 @@ def _results(session: Session, first: Subject) -> Markup:
     comparison, *sides = session.results.get("comparison", key, work, version)
     search = session.compared_search
     listed = session.results.kept(
-        "differing", (comparison, search), lambda: containing(comparison.table.dropna(axis=1, how="all"), search)
+        "differing",
+        (comparison, search),
+        lambda: containing(comparison.table.dropna(axis=1, how="all"), search),
     )
-    word = session.compared_word if session.compared_word in listed.index else next(iter(listed.index), None)
+    word = (
+        session.compared_word
+        if session.compared_word in listed.index
+        else next(iter(listed.index), None)
+    )
     bars = plot("overlaps", comparison, lambda: overlap_bars(comparison, 170))
     if comparison.seed_overlaps.size:
         bars += text.legend([("Between these two", BLUE, False), ("Between seeds", GREY, False)])
@@ -63,7 +72,9 @@ def _results(session: Session, first: Subject) -> Markup:
         ),
         table("compared", listed, _FORMATS, _TITLES, scope=search, on_click=choose, marked=[word]),
     )
-    detail = hint("No compared word matches.") if word is None else _neighbours(comparison, word, sides)
+    detail = (
+        hint("No compared word matches.") if word is None else _neighbours(comparison, word, sides)
+    )
     return join(
         columns([_summary(comparison), bars]),
         columns([differing, detail], 320, (4, 3)),
@@ -74,7 +85,10 @@ def _results(session: Session, first: Subject) -> Markup:
 def _neighbours(comparison: Comparison, word: str, sides: list[Subject]) -> Markup:
     rankings = comparison.neighbours(word)
     both = dict(rankings[0]).keys() & dict(rankings[1]).keys()
-    titles = [x.name if x.contents else usual for x, usual in zip(sides, ("Here", "In the other"), strict=True)]
+    titles = [
+        x.name if x.contents else usual
+        for x, usual in zip(sides, ("Here", "In the other"), strict=True)
+    ]
     tables = [text.ranking_table(*pair, both, GREY) for pair in zip(titles, rankings, strict=True)]
     title = heading(f"Neighbours of {word}", "Among the compared words. Green is in both.")
     return title + columns(tables, 150)

@@ -57,7 +57,11 @@ def _map(session: Session, subject: Subject, word: str, ends: list[str]) -> Mark
     for needed in [word] * bool(around) + ends * (method == "axes"):
         if needed not in subject.vectors:
             raise Hint(f"{needed!r} is not in the vocabulary." if needed else "Type a word.")
-    options: dict[str, Any] = {"words": int(count), "method": method, "around": word if around else None}
+    options: dict[str, Any] = {
+        "words": int(count),
+        "method": method,
+        "around": word if around else None,
+    }
     options["axes"] = [ends[:2], ends[2:]] if method == "axes" else None
 
     def lay_out(progress: Progress) -> tuple[WordMap, Subject]:
@@ -116,7 +120,10 @@ def _listing(
     return join(
         about,
         table("mapped", listed, formats, length=12, scope=str(len(session.lasso)), on_click=find),
-        row(csv_download(name, "words", listed), link("Clear the lasso", clear) if session.lasso else ""),
+        row(
+            csv_download(name, "words", listed),
+            link("Clear the lasso", clear) if session.lasso else "",
+        ),
     )
 
 

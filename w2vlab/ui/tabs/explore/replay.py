@@ -42,7 +42,9 @@ def replay(session: Session, subject: Subject) -> Markup:
 
 def pinning(session: Session, subject: Subject | None) -> Markup:
     """Words can be pinned for new runs before there is any run."""
-    offered = session.results.kept("offered pins", subject and subject.origin, lambda: _usual_pins(subject))
+    offered = session.results.kept(
+        "offered pins", subject and subject.origin, lambda: _usual_pins(subject)
+    )
     pins, always = session.choice("pins", offered), session.choice("always_pin")
 
     def train_again(_: Progress) -> FollowUp:
@@ -50,19 +52,27 @@ def pinning(session: Session, subject: Subject | None) -> Markup:
         stability.require_repeatable(subject.contents.description)
         if not parse_pins(pins.value, subject.vectors):
             raise InputError("List a word or an analogy to follow, such as king.")
-        [run] = session.submit(stability.repeat(subject.contents, text_of(session, subject), pins.value))
+        [run] = session.submit(
+            stability.repeat(subject.contents, text_of(session, subject), pins.value)
+        )
         return lambda page: page.select(run)
 
     def pin_always(wanted: bool) -> None:
-        session.param.update(always_pin=wanted, pins=pins.value if session.pins is None else session.pins)
+        session.param.update(
+            always_pin=wanted, pins=pins.value if session.pins is None else session.pins
+        )
 
     label = "Words and analogies to follow, with commas between"
     return join(
         row(
             text_field(label, pins, "wide", placeholder="man woman king queen, paris"),
-            checkbox("Also in new runs", replace(always, set=pin_always)) if session.in_dashboard else "",
+            checkbox("Also in new runs", replace(always, set=pin_always))
+            if session.in_dashboard
+            else "",
         ),
-        job_control("Train again with these", train_again, (subject.origin, pins.value), look="") if subject else "",
+        job_control("Train again with these", train_again, (subject.origin, pins.value), look="")
+        if subject
+        else "",
     )
 
 
@@ -88,18 +98,25 @@ def _replay(session: Session, trail: Trail) -> Markup:
     stops = {x: str(x) for x in sorted({*range(1, last, 1 + last // 500), epoch, last})}
     blocks = [plot("trail", key, partial(trail_map, trail, epoch, words, 300)) + hint(_STEADY)]
     if not (ranks := session.results.kept("ranks", trail, lambda: trail.ranks.dropna())).empty:
-        rows = [(x.analogy, f"{x.rank:,.0f}", x.answer) for x in ranks[ranks["epoch"] == epoch].itertuples()]
+        rows = [
+            (x.analogy, f"{x.rank:,.0f}", x.answer)
+            for x in ranks[ranks["epoch"] == epoch].itertuples()
+        ]
         answers = text.small_table([f"After epoch {epoch}", "Rank", "Winner"], rows)
         blocks.append(plot("ranks", key, partial(rank_curves, trail, epoch, 220)) + answers)
     return join(
         row(
             player(advance, _MILLISECONDS_A_FRAME),
             slider("Epoch", replace(session.choice("epoch"), value=epoch), stops, "wide"),
-            menu("Look at", replace(session.choice("pin_group"), value=group), {x: x for x in groups}),
+            menu(
+                "Look at", replace(session.choice("pin_group"), value=group), {x: x for x in groups}
+            ),
         ),
         text.legend((pin, hue, False) for pin, hue in pin_colors(trail).items()),
         columns(blocks),
-        session.results.kept("followed", key, lambda: _neighbours(trail, words[:_SIDE_BY_SIDE], epoch)),
+        session.results.kept(
+            "followed", key, lambda: _neighbours(trail, words[:_SIDE_BY_SIDE], epoch)
+        ),
     )
 
 

@@ -38,7 +38,9 @@ def trust(session: Session, subject: Subject) -> Markup:
     among, twins = list(session.states), []
     if isinstance(origin, Run):
         statuses = [(run, state.status) for run, state in session.states.items()]
-        twins = session.results.kept("twins", (origin, statuses), lambda: stability.seed_runs(origin, among))
+        twins = session.results.kept(
+            "twins", (origin, statuses), lambda: stability.seed_runs(origin, among)
+        )
     finished = [run for run in twins if session.state_of(run).status == "finished"]
 
     def train(progress: Progress) -> FollowUp:
@@ -60,8 +62,15 @@ def trust(session: Session, subject: Subject) -> Markup:
 
     is_due = len(finished) < count and not any(session.state_of(run).active for run in twins)
     return join(
-        row(field, menu("Seeds in all", session.choice("seeds"), {x: str(x) for x in (3, 5, 10)}, "narrow")),
-        job_control("Train the seeds", train if is_due else None, origin, twins * (finished != twins)),
+        row(
+            field,
+            menu(
+                "Seeds in all", session.choice("seeds"), {x: str(x) for x in (3, 5, 10)}, "narrow"
+            ),
+        ),
+        job_control(
+            "Train the seeds", train if is_due else None, origin, twins * (finished != twins)
+        ),
         section(answer),
     )
 
@@ -69,8 +78,15 @@ def trust(session: Session, subject: Subject) -> Markup:
 def _answer(session: Session, seeds: Seeds, word: str) -> Markup:
     if word not in seeds.vectors[0] or len(seeds.vectors[0]) < 2:
         raise Hint("Type a word of the vocabulary.")
-    sentence, table, scores = session.results.kept("agreement", (seeds, word), partial(_agreement, seeds, word))
-    spread = plot("spread", (seeds, word), partial(cosine_spread, seeds, word, _MOST_LISTED), axes=(seeds, word))
+    sentence, table, scores = session.results.kept(
+        "agreement", (seeds, word), partial(_agreement, seeds, word)
+    )
+    spread = plot(
+        "spread",
+        (seeds, word),
+        partial(cosine_spread, seeds, word, _MOST_LISTED),
+        axes=(seeds, word),
+    )
     key = text.legend([("In that seed's top ten", BLUE, False), ("Outside it", GREY, False)])
     return join(sentence, columns([table, spread + key], 340), scores)
 
