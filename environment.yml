@@ -9,7 +9,7 @@ dependencies:
   - numpy>=2
   - pandas>=2.2
   - holoviews>=1.23
-  - panel>=1.9.4
+  - panel>=1.9.4,<1.13
   - linkify-it-py<3
   - jupyterlab
   - pip

@@ -65,18 +65,17 @@ class Visitor:
         await self._until("ACK")
         self._send("PULL-DOC-REQ", {})
         document = json.loads(await self._until('"roots"'))
-        self._field = next(
-            model["id"] for model in _models(document) if model["attributes"].get("label") == "c"
-        )
-        ready = {"type": "event", "name": "document_ready", "values": {}}
-        self._patch(kind="MessageSent", msg_type="bokeh_event", msg_data=ready)
+        self._surface = next(x["id"] for x in _models(document) if "esm" in x["attributes"])
+        self._actions = 0
+        self._event("document_ready")
+        self._act("hello", {"address": query, "browser": "any"})
         await self._until("Cosine")
 
     async def probe(self, word: str) -> float:
         """Type a word for c, and wait for the picture whose query ends with it."""
         began = time.perf_counter()
-        self._patch(kind="ModelChanged", model={"id": self._field}, attr="value_input", new=word)
-        await self._until(f"+ {word}&")
+        self._act("question.2", word)
+        await self._until(f"+ {word}<")
         return time.perf_counter() - began
 
     async def leave(self) -> None:
@@ -86,8 +85,19 @@ class Visitor:
             while await self._socket.read_message() is not None:
                 pass
 
-    def _patch(self, **event: Any) -> None:
-        self._send("PATCH-DOC", {"events": [event]})
+    def _act(self, key: str, value: Any) -> None:
+        self._actions += 1
+        action = {"client": "load", "number": self._actions, "key": key, "value": value}
+        self._event("data_event", model={"id": self._surface}, data=_as_map(action))
+
+    def _event(self, name: str, **values: Any) -> None:
+        event = {
+            "type": "event",
+            "name": name,
+            "values": {"type": "map", "entries": [*values.items()]},
+        }
+        sent = {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
+        self._send("PATCH-DOC", {"events": [sent]})
 
     def _send(self, kind: str, content: dict[str, Any]) -> None:
         for part in {"msgid": secrets.token_hex(4), "msgtype": kind}, {}, content:
@@ -99,6 +109,13 @@ class Visitor:
                 if isinstance(message, str) and text in message:
                     return message
         raise ConnectionError("The server closed a visitor's connection.")
+
+
+def _as_map(value: Any) -> Any:
+    """As Bokeh sends a dict."""
+    if not isinstance(value, dict):
+        return value
+    return {"type": "map", "entries": [(key, _as_map(item)) for key, item in value.items()]}
 
 
 def _models(tree: Any) -> Iterator[dict[str, Any]]:

@@ -104,6 +104,7 @@ class Visitor:
     def other_tabs(self) -> Iterator[Row]:
         self._open("Runs")
         yield self._row("Open Runs", "finished")
+        self.page.locator("td[data-column=name]").last.click()
         yield self._download("Download", "Export the vectors")
         self._open("Sweeps")
         yield self._row("Open Sweeps, to its estimate", "of training on")
@@ -171,5 +172,5 @@ class Visitor:
         self.page.get_by_role("combobox", name=field, exact=True).fill(word)
 
     def _choose(self, menu: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=menu).click()
-        self.page.locator(".MuiMenuItem-root", has_text=option).first.click()
+        field = self.page.get_by_role("combobox", name=menu, exact=True)
+        field.select_option(label=field.locator("option", has_text=option).first.text_content())

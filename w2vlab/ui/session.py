@@ -41,7 +41,7 @@ class Session(Choices):
     drafts = param.Dict({}, precedence=-1, doc="What is typed or shown about a run, by its id.")
     playing = param.Boolean(False, precedence=-1)
 
-    def __init__(self, library: Library | None = None, **given: Any) -> None:
+    def __init__(self, library: Library | None = None, /, **given: Any) -> None:
         super().__init__()
         self.library, self.given = library or Library(), given  # `given` by a notebook.
         self.visitor: str | None = None
@@ -75,15 +75,14 @@ class Session(Choices):
     def poll(self, fresh: bool = False) -> None:
         """Take in the news of runs and files, and the ends of the visitor's own jobs."""
         ended = {topic: job for topic, job in self.jobs.items() if job.ended and not job.error}
-        news = {
-            "states": self.library.states(fresh or bool(ended)),
-            "offers": self.library.offers(),
-        }
-        waiting = any(state.status == "queued" for state in news["states"].values())
-        news["queued"] = self.library.queued() if waiting else []
-        if news["states"] is not self.states:
-            self._by_id = {run_id(run): run for run in news["states"]}
-        self.param.update({name: x for name, x in news.items() if x is not getattr(self, name)})
+        states = self.library.states(fresh or bool(ended))
+        waiting = any(state.status == "queued" for state in states.values())
+        if states is not self.states:
+            self._by_id, self.states = {run_id(run): run for run in states}, states
+        if (queued := self.library.queued()) != self.queued:
+            self.queued = queued
+        if (offers := self.library.offers()) is not self.offers:
+            self.offers = offers
         if waiting:
             queue.ensure_worker()
         for topic, job in ended.items():

@@ -33,6 +33,12 @@ def _ids(doc: str) -> param.List:
     return param.List([], item_type=str, doc=doc)
 
 
+def _written(value: Any) -> str:
+    if value and isinstance(value, list) and all(word.isalnum() for word in value):
+        return ",".join(value)
+    return json.dumps(value, separators=(",", ":"))
+
+
 class Choices(param.Parameterized):
     """The state of one page. Views are functions of these params."""
 
@@ -130,8 +136,7 @@ class Choices(param.Parameterized):
         parts: tuple[dict[str, str], dict[str, str]] = {}, {}
         for name, declared in self._addressed().items():
             if (value := getattr(self, name)) != declared.default or name == "run":
-                is_text = isinstance(declared, param.String)
-                text = value if is_text else json.dumps(value, separators=(",", ":"))
+                text = value if isinstance(declared, param.String) else _written(value)
                 parts[len(text.encode(errors="replace")) > _LONGEST_IN_QUERY][name] = text
         query, fragment = (urlencode(part, safe=",:[]", errors="replace") for part in parts)
         return f"?{query}" + f"#{fragment}" * bool(fragment)

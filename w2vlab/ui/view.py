@@ -33,7 +33,9 @@ class View(pn.viewable.Viewer):
     def __init__(self, session: Session, **regions: Callable[[Session], str]) -> None:
         super().__init__()
         self.session = session
-        self._regions = {name: partial(section, draw, session) for name, draw in regions.items()}
+        self._regions: dict[str, Callable[[], str]] = {
+            name: partial(section, draw, session) for name, draw in regions.items()
+        }
         self._regions["main"] = lambda: section(regions["main"], session) + self._question()
         self._plots = Plots(self.act)
         self._frame = Frame(session, self._plots)

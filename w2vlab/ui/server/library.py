@@ -158,7 +158,12 @@ class Library:
         return offered[name][1]
 
     def upload(
-        self, kind: str, filename: str, content: bytes, owner: str | None, encoding: str | None
+        self,
+        kind: str,
+        filename: str,
+        content: bytes | bytearray,
+        owner: str | None,
+        encoding: str | None,
     ) -> tuple[str | Run, list[str]]:
         """Keep a corpus or benchmark, or import "vectors" as a run. Returns it, with warnings."""
         name, parent = _safe_name(filename), disk.home("uploads", kind)

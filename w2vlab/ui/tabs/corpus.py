@@ -63,13 +63,13 @@ def _report(session: Session) -> Markup:
     model = session.results.kept("inspected", version, recipe.model)
     report, unmatched, zipf, costs = session.results.get("report", key, work, version)
     stray = f"These stop words do not occur in the text: {' '.join(unmatched[:20])}"
-    facts = [(name, in_page_words(value)) for name, value in report.facts.items()]
+    facts = [(tag("nobr", name), in_page_words(value)) for name, value in report.facts.items()]
     samples = (
         tag("p", Markup(" ").join(tag("span", word[:60], class_="token") for word in words))
         for words in report.samples
     )
     listed = ", ".join(
-        f"{Settings.param[name].label} {x:g}" for name, x in report.suggested.items()
+        f"{Settings.param[name].label} = {x:g}" for name, x in report.suggested.items()
     )
 
     def adopt() -> None:

@@ -165,7 +165,7 @@ def _results(session: Session, pair: dict[str, Run], chooser: Markup) -> Markup:
         section(_verdict, session, finished) if is_ready else "",
         columns([_curves(session, split, pair.get(split)) for split in SPLITS], 260),
         row(
-            text.tag("p", legend),
+            legend,
             link("Compare in Probe", compare if is_ready else None) if session.in_dashboard else "",
             menu("Curves", quantity, {"accuracy": "Accuracy", "loss": "Loss"}, "narrow"),
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
@@ -134,7 +135,7 @@ def _remarks(probe: AnalogyProbe) -> list[Markup]:
 
 def _mistakes(session: Session, subject: Subject) -> Markup:
     library, vectors = session.library, subject.vectors
-    own = session.given.get("analogies") or (subject.contents and subject.contents.analogies)
+    own: Any = session.given.get("analogies") or (subject.contents and subject.contents.analogies)
     usual = _OWN if own else library.real_analogies()
     # "This run's" is a choice that some runs have nothing for.
     source = usual if session.scored_on in (None, _OWN) else session.scored_on

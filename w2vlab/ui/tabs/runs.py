@@ -13,7 +13,7 @@ from markupsafe import Markup
 from w2vlab.fitting import SCORES
 from w2vlab.runs import workspace
 from w2vlab.runs.kinds import kind_of
-from w2vlab.runs.labels import SYMBOLS, folder_id, provenance, run_id
+from w2vlab.runs.labels import SYMBOLS, folder_id, provenance, run_id, title
 from w2vlab.storage import Run
 from w2vlab.ui.recipe import copy_settings
 from w2vlab.ui.session import MOST_OVERLAID, Question, Session
@@ -83,7 +83,7 @@ def _row(session: Session, name: str, folder: Path) -> dict[str, Any]:
         "coverage": answerable / total if total else math.nan,
         "size": session.results.kept(name, (state.saved, status), run.disk_bytes) / 1e6,
     }
-    known = [run.name, session.owner_of(run), status + place, settings, about.created]
+    known = [title(about), session.owner_of(run), status + place, settings, about.created]
     return dict(zip(blank, known, strict=True)) | {x: latest.get(x, math.nan) for x in _FORMATS}
 
 

@@ -100,7 +100,7 @@ def _about_corpus(session: Session, recipe: Recipe) -> Markup:
             said = section(corpus_of, session)
         options = file_options(session, recipe) if error or session.reading.get("encoding") else ""
         return join(said, options)
-    size = hint(f"{'Generated text, ' * corpus.generated}{corpus.n_tokens:,} words")
+    size = hint(f"{'Generated, ' * corpus.generated}{corpus.n_tokens:,} words")
     real = link("Use text8", partial(choose_corpus, session, "text8")) if corpus.generated else ""
     is_set = corpus.column or session.reading.get("encoding")
     return join(row(size, real), file_options(session, recipe) if is_set else "")

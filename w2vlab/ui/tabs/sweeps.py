@@ -64,7 +64,8 @@ def sweeps_tab(session: Session) -> Markup:
 
 def _form(session: Session) -> Markup:
     recipe, seeds, keep = Recipe.of(session), number(session.sweep_seeds), session.keep_weights
-    fields, typed = [], []
+    fields: list[str] = []
+    typed: list[tuple[str, str]] = []
     for label, axis, options in (
         ("Vary", "vary", _LABELS),
         ("And", "vary_too", {"": "Nothing else"} | _LABELS),

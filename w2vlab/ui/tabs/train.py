@@ -40,7 +40,7 @@ def train_tab(session: Session) -> Markup:
         [run] = session.submit(recipe.begin(progress))
         return lambda page: page.select(run)
 
-    hide = focus and partial(setattr, session, "runs", [run_id(focus)])
+    hide = partial(setattr, session, "runs", [run_id(focus)] if focus else [])
     others = [
         run
         for run, state in session.states.items()

@@ -21,7 +21,7 @@ from w2vlab.wording import counted
 Work = Callable[[Progress], FollowUp]
 
 
-def section(draw: Callable[..., str], *arguments: Any) -> Markup:
+def section(draw: Callable[..., Any], *arguments: Any) -> Markup:
     """Part of a view, or else in its place what it is waiting for or why it failed."""
     try:
         return join(draw(*arguments))

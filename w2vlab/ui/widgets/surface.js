@@ -18,6 +18,7 @@ function morph(parent, wanted) {
   for (const node of [...wanted.childNodes]) {
     const keys = new Set(keysIn(node))
     const fits = (old) => old.nodeName == node.nodeName && old.dataset?.key == node.dataset?.key
+      && old.dataset?.fresh == node.dataset?.fresh  // An animation plays only in a new node.
       && (keys.size ? keysIn(old).some((key) => keys.has(key)) : !keysIn(old).length)
     let old = next
     while (old && keys.size && !fits(old)) old = old.nextSibling

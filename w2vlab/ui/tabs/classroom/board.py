@@ -72,8 +72,8 @@ def board(run: SlowMotion, step: Step, stage: Stage, since: Weights) -> Markup:
         picture = plane(run, step.before, None, shown, step if stage >= Stage.TERMS else None)
     return Markup(
         '<ol class="stages">{}</ol><div class="board"><div class="story">{}</div>'
-        '<div class="plane">{}{}</div></div>'
-    ).format(_stages(run, stage), Markup().join(story), picture, _KEY)
+        '<div class="plane" data-fresh="{}">{}{}</div></div>'
+    ).format(_stages(run, stage), Markup().join(story), f"{step.number} {stage}", picture, _KEY)
 
 
 def matrices(run: SlowMotion, step: Step, stage: Stage) -> Markup:

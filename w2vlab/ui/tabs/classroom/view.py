@@ -111,10 +111,11 @@ def _lesson(session: Any) -> Lesson:
 
 def _setup(session: Any) -> Markup:
     typed = session.choice("retyped", session.sentences)
+    sentences, changes = session.sentences, session.changes
 
     def restart(sentences: str, changes: dict[str, Any]) -> None:
         """A change that is refused is not made, so that the controls say what is in use."""
-        SlowMotion(sentences, **numbers(changes))
+        SlowMotion(sentences, **changes | {"seed": 0})
         session.param.update(sentences=sentences, changes=changes, steps=1, stage=0, playing=False)
 
     def control(name: str, settings: Settings) -> Markup:
@@ -124,13 +125,14 @@ def _setup(session: Any) -> Markup:
         change: Choice = replace(
             shown, set=lambda x: restart(session.sentences, session.changes | {name: x})
         )
-        return setting(_Offered.param[name], shown if name == "seed" else change)
+        return setting(_Offered.param[name], change)
 
-    def read() -> Settings:
+    def read(progress: Progress) -> Settings:
         """The seed is left out: its field keeps what is typed, and says if that will not do."""
-        return SlowMotion(session.sentences, **session.changes | {"seed": 0}).settings
+        progress.stage(COMPILING)
+        return SlowMotion(sentences, **changes | {"seed": 0}).settings
 
-    settings = session.results.kept("settings", (session.sentences, session.changes), read)
+    settings = session.results.get("settings", None, read, version=(sentences, changes))
     names = [name for name in DEFAULTS if name != "vector_size" and settings.applies(name)]
     return join(
         text_field(f"Sentences, up to {MOST_TOKENS} words", typed, rows=8),

@@ -27,10 +27,10 @@ VIEWS: dict[str, tuple[str, Callable[[Session, Subject], Markup]]] = {
 
 def explore_tab(session: Session) -> Markup:
     titles = {name: title for name, (title, _) in VIEWS.items()}
-    return segments(session.choice("view"), titles) + one_view(session)
+    return one_view(session, segments(session.choice("view"), titles))
 
 
-def one_view(session: Session) -> Markup:
+def one_view(session: Session, switch: str = "") -> Markup:
     def look() -> Markup:
         subject = subject_of(session)
         draw = VIEWS.get(session.view, VIEWS["map"])[1]
@@ -43,7 +43,7 @@ def one_view(session: Session) -> Markup:
         else None
     )
     return join(
-        row(vectors_menu("Vectors"), report_download(about.name, origin) if about else ""),
+        row(switch, vectors_menu("Vectors"), report_download(about.name, origin) if about else ""),
         pinning(session, None) if session.view == "replay" and not origin else "",
         section(look),
     )
