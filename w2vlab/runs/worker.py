@@ -82,7 +82,7 @@ def _warm_up() -> None:
         """Compiling is left to the first run, which can tell its visitor about the wait."""
         raise StoppedError
 
-    with suppress(InputError), on_compile(give_up):
+    with suppress(InputError, StoppedError), on_compile(give_up):
         Word2Vec.preset("demo", epochs=1, workers=1).fit("demo", "demo", progress=False)
 
 

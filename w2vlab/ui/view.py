@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import panel as pn
+from panel.io.state import set_curdoc
 
 from w2vlab.model import Word2Vec
 from w2vlab.ui.compat import Surface
@@ -37,12 +38,13 @@ class View(pn.viewable.Viewer):
             name: partial(section, draw, session) for name, draw in regions.items()
         }
         self._regions["main"] = lambda: section(regions["main"], session) + self._question()
-        self._plots = Plots(self.act)
+        self._plots = Plots(lambda *action: self._later(0, partial(self.act, *action)))
         self._frame = Frame(session, self._plots)
         self._surface: Surface | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._document: Any = None
         self._client, self._seen = "", 0
+        self._inbox: dict[tuple[str, int], dict[str, Any]] = {}
         self._sent: dict[str, Any] = {}
         self._is_stale, self._is_due = True, False
         self._acted_at = self._sent_at = 0.0
@@ -55,7 +57,7 @@ class View(pn.viewable.Viewer):
             first = {} if self.mode == "page" else self.settled(_FIRST_LOOK_SECONDS).regions
             options = {"first": first, "mode": self.mode, "plots": self._plots.places}
             self._surface = Surface(sizing_mode="stretch_width", margin=0, **options)
-            self._surface.on_msg(lambda event: self._hear(**event.data))
+            self._surface.on_msg(lambda event: self._hear(event.data))
         return self._surface
 
     def settled(self, seconds: float = 60) -> Frame:
@@ -84,29 +86,33 @@ class View(pn.viewable.Viewer):
             self.session.poll(fresh=True)
         self._touch()
 
-    def _hear(self, client: str, number: int, key: str, value: Any = None) -> None:
-        try:
-            if key == "hello" and client != self._client:
-                self._greet(value)
-            elif key == "address":
-                self.session.recall(value)
+    def _hear(self, action: dict[str, Any]) -> None:
+        """Panel may call this on any thread, and out of order."""
+        document = pn.state.curdoc
+        self._document = document if document is not None and document.session_context else None
+        self._inbox[action["client"], action["number"]] = action
+        self._on_loop(self._read_inbox)
+
+    def _read_inbox(self) -> None:
+        for (client, number), action in list(self._inbox.items()):
+            if client != self._client and action["key"] == "hello":
+                self._client, self._seen, self._sent = client, number - 1, {}
+                self._greet(action.get("value"))
+        while action := self._inbox.pop((self._client, self._seen + 1), {}):
+            self._seen += 1
+            self._touch()
+            if action["key"] == "address":
+                self.session.recall(action["value"])
                 self.session.param.update(asking=None, playing=False)
                 self._sent.pop("address", None)
-            elif key != "hello":
-                self.act(key, value)
-        except Exception as error:
-            explain(error)
-        if client != self._client:
-            self._sent = {}
-        self._client, self._seen = client, number
-        self._touch()
+            elif action["key"] != "hello":
+                self.act(action["key"], action.get("value"))
 
     def _greet(self, visitor: dict[str, str] | None) -> None:
         if self._loop is None:
-            self._loop, document = asyncio.get_running_loop(), pn.state.curdoc
-            if document is not None and document.session_context:
-                self._document = document
-                document.on_session_destroyed(self._close)
+            self._loop = asyncio.get_running_loop()
+            if self._document:
+                self._document.on_session_destroyed(self._close)
             self._later(_POLL_SECONDS, self._poll)
         if visitor:
             self.session.arrive(**visitor)
@@ -115,8 +121,8 @@ class View(pn.viewable.Viewer):
         self._loop = None
         self.session.results.drop_unasked()
 
-    def _later(self, seconds: float, callback: Callable[[], None]) -> None:
-        """Call back where the page may be changed. Any thread may call this."""
+    def _on_loop(self, callback: Callable[[], None]) -> None:
+        """All pages are drawn on the event loop's thread, so that what they share needs no lock."""
 
         def guarded() -> None:
             try:
@@ -124,11 +130,21 @@ class View(pn.viewable.Viewer):
             except Exception as error:
                 explain(error)
 
-        def run() -> None:
-            if self._loop and self._document:
-                self._document.add_next_tick_callback(guarded)
-            elif self._loop:
+        async def with_the_page() -> None:  # Bokeh 3.10 runs any other callback on a thread.
+            with set_curdoc(self._document):
                 guarded()
+
+        if self._document:
+            self._document.add_next_tick_callback(with_the_page)
+        else:
+            guarded()
+
+    def _later(self, seconds: float, callback: Callable[[], None]) -> None:
+        """Any thread may call this."""
+
+        def run() -> None:
+            if self._loop:
+                self._on_loop(callback)
 
         if loop := self._loop:
             with suppress(RuntimeError):  # The server is shutting down.

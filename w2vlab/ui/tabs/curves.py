@@ -90,7 +90,7 @@ def by_category(categories: Sequence[Row], hue: str = BLUE) -> Markup:
             [
                 (
                     row["category"],
-                    f"{row['correct']:,} / {row['answerable']:,}",
+                    text.tag("nobr", f"{row['correct']:,} / {row['answerable']:,}"),
                     text.bar(row["accuracy"], percent(row["accuracy"]), hue),
                 )
                 for row in rows

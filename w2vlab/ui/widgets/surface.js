@@ -162,6 +162,7 @@ export function render({model}) {
     event.target.value = ""  // So that the same file can be chosen again.
   })
   root.addEventListener("click", ({target, detail}) => {
+    if (!greeted) return
     const pressed = target.closest("[data-key], [data-local], .ticks")
     if (!pressed || pressed.matches("input, select, textarea, .ticks, [data-plot]")) return
     const {key, value, local, once} = pressed.dataset
