@@ -64,8 +64,9 @@ function place() {
   }
   labels.data = shown
   // The page's own ink, whichever theme it has.
-  const ink = getComputedStyle(view.el).color
-  const paper = Number(ink.match(/\d+/)[0]) > 128 ? "#121212" : "#ffffff"
+  const style = getComputedStyle(view.el)
+  const [ink, paper] = [["--ink", "#444444"], ["--paper", "#ffffff"]].map(
+    ([name, plain]) => style.getPropertyValue(name) || plain)
   glyph.setv({text_color: {value: ink}, background_fill_color: {value: paper}}, {sync: false})
 }
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from w2vlab.embedding import AnalogyProbe, Vectors, completions, probe_analogy
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score
-from w2vlab.evaluation.matching import find_rows
+from w2vlab.evaluation.matching import find_rows, match
 from w2vlab.plots import sketches
 from w2vlab.progress import Progress
 from w2vlab.ui.server import shared
@@ -42,11 +42,13 @@ def _probes(session: Session) -> Markup:
     subject = subject_of(session)
     vectors, has_other = subject.vectors, session.compare or "compare" in session.given
     roles = ["run", "compare"] if has_other else ["run"]
-    first = session.results.kept("first question", subject, partial(_first_question, subject))
+    first = session.results.kept(
+        "first question", subject.origin, partial(_first_question, subject)
+    )
     question = [word.strip() for word in session.question or first]
     word = session.choice("word", first[2] or subject.first_word)
     a, b, c, expected = (
-        word_field(label, session.item("question", place, first), vectors)
+        word_field(label, session.item("question", place, first), vectors, "short")
         for place, label in enumerate(["a", "b", "c", "Expected (optional)"])
     )
     is_to, as_ = (tag("span", words, class_="joint") for words in ("is to", "as"))
@@ -84,10 +86,10 @@ def _gently(draw: Callable[[Vectors], Markup], side: Subject) -> Markup:
 def _first_question(subject: Subject) -> list[str]:
     """Something to start from, which these vectors have the words for."""
     own = subject.contents and subject.contents.analogies
-    for question in (_CLASSIC, *(own.questions[:2000] if own else ())):
-        if all(word in subject.vectors for word in question):
-            return list(question)
-    return [""] * 4
+    if all(word in subject.vectors for word in _CLASSIC):
+        return list(_CLASSIC)
+    answerable = match(subject.vectors, own).positions if own else []
+    return list(own.questions[answerable[0]]) if own and len(answerable) else [""] * 4
 
 
 def _require_finished(vectors: Vectors, *words: str) -> None:

@@ -24,7 +24,7 @@ from w2vlab.ui.widgets.table import table
 from w2vlab.ui.widgets.text import hint, in_page_words, join, notice, row, tag
 from w2vlab.wording import counted
 
-_FORMATS = {"epoch": ".0f", "loss": ".3f", "accuracy": ".1%", "coverage": ".0%", "size": ",.1f"}
+_FORMATS = {"epoch": ".0f", "loss": ".3f", "accuracy": ".1%", "coverage": ".0%"}
 _FILES = {
     ".bin": "word2vec binary (.bin)",
     ".vec": "word2vec text (.vec)",
@@ -58,7 +58,6 @@ def runs_tab(session: Session) -> Markup:
             "runs",
             rows,
             _FORMATS,
-            {"size": "MB"},
             on_click=lambda name: setattr(session, "ticked", [name]),
             marked=ticked,
             ticks=partial(session.member, "ticked"),
@@ -81,7 +80,6 @@ def _row(session: Session, name: str, folder: Path) -> dict[str, Any]:
     answerable, total = (sum(x[key] for x in state.categories) for key in ("answerable", "total"))
     latest = kind.figures(state) | {
         "coverage": answerable / total if total else math.nan,
-        "size": session.results.kept(name, (state.saved, status), run.disk_bytes) / 1e6,
     }
     known = [title(about), session.owner_of(run), status + place, settings, about.created]
     return dict(zip(blank, known, strict=True)) | {x: latest.get(x, math.nan) for x in _FORMATS}
@@ -155,6 +153,7 @@ def _details(session: Session, name: str, folder: Path) -> Markup:
     has_vectors = state.saved is not None and kind_of(about).has_vectors(state)
     created = time.strftime("%Y-%m-%d %H:%M", time.localtime(about.created))
     latest = kind_of(about).figures(state)
+    size = session.results.kept("size", (run, state.saved, state.status), run.disk_bytes)
     scores = [f"{x} {latest[x]:.1%}" for x in SCORES if not math.isnan(latest.get(x, math.nan))]
 
     def rename() -> None:
@@ -163,7 +162,16 @@ def _details(session: Session, name: str, folder: Path) -> Markup:
 
     return join(
         notice(in_page_words(state.message), "error") if state.status == "failed" else "",
-        hint(" · ".join([f"Created {created}", provenance(about, state.categories), *scores])),
+        hint(
+            " · ".join(
+                [
+                    f"Created {created}",
+                    f"{size / 1e6:,.1f} MB on disk",
+                    provenance(about, state.categories),
+                    *scores,
+                ]
+            )
+        ),
         row(
             text_field("Name", typed, "wide"),
             button("Rename", rename, key=f"rename.{name}"),

@@ -124,7 +124,8 @@ def _settings(session: Session, recipe: Recipe) -> Markup:
             return Markup()
         choice = session.entry("changes", name, shown[name])
         field = setting(Settings.param[name], choice, "follows the corpus" * (name in unknown))
-        return field + (_SKETCHES[name](model) if model and name in _SKETCHES else "")
+        is_drawn = name in _SKETCHES and "epochs" not in unknown
+        return field + (_SKETCHES[name](model) if model and is_drawn else "")
 
     others = [name for name in SETTING_NAMES if name not in _MAIN]
     advanced = folded("Advanced", lambda: join(*map(control, others)))
