@@ -55,7 +55,7 @@ LIMITS = {
     "An uploaded corpus": ("ui.server.library:LARGEST_UNPACKED", 1e9),
     "An uploaded benchmark": ("ui.server.library:LARGEST_BENCHMARK", 1e6),
     "Vectors trained": ("runs.kinds:Limits.model_mb", 1),
-    "Runs in the queue": ("runs.queue:LONGEST_QUEUE", 1),
+    "One visitor's runs in the queue": ("runs.queue:LONGEST_QUEUE", 1),
     "Runs in a sweep begun": ("runs.kinds:Limits.sweep_runs", 1),
     "Typed analogies": ("ui.widgets.fields:LONGEST_TYPED", 1),
     "Overlaid": ("ui.session:MOST_OVERLAID", 1),
