@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import pages
+from w2vlab import Word2Vec
 from w2vlab.runs import queue
 
 APP = Path(__file__).parents[2] / "dashboards" / "app.py"
@@ -22,7 +23,7 @@ _PLOTTED = """name => [...Bokeh.documents[0].all_models]
     .map(model => Array.from(model.data[name]))"""
 
 
-_SERVER_FAULTS = "Error thrown from periodic callback", "Callback failed", "An action failed"
+_SERVER_FAULTS = "Error thrown from", "Callback failed", "An action failed"
 _faults = []
 
 
@@ -85,20 +86,62 @@ def browser():
         yield chromium
 
 
+@pytest.fixture(scope="session")
+def model():
+    """A few epochs on the demo. Tests may save it, but not change it."""
+    return Word2Vec.preset("demo", epochs=3).fit("demo", "demo", progress=False)
+
+
+@pytest.fixture(scope="session")
+def trained(model, scratch_home):
+    """A run in the shared dashboard's workspace."""
+    return model.save()
+
+
 @pytest.fixture
-def page(browser):
+def own_home(model, tmp_path, monkeypatch):
+    """An empty workspace, whose queue no worker serves."""
+    monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(queue, "ensure_worker", lambda: None)
+
+
+@pytest.fixture
+def novel(tmp_path):
+    (path := tmp_path / "novel.txt").write_text("the cat sat on the mat\n" * 100)
+    return path
+
+
+@pytest.fixture
+def new_visitor(browser):
+    """Each call gives a page in a browser of its own. Its options are those of a context."""
+    _faults.clear()
+    with ExitStack() as contexts:
+
+        def arrive(**options):
+            laptop = {"viewport": {"width": 1366, "height": 768}}
+            context = contexts.enter_context(browser.new_context(**laptop | options))
+            context.set_default_timeout(pages.PATIENCE_SECONDS * 1000)
+            return _watched(context.new_page())
+
+        yield arrive
+    assert not _faults
+
+
+@pytest.fixture
+def page(new_visitor):
     """A Playwright page. `plotted(column)` lists that column of each plot that has it."""
-    page, faults = pages.new_page(browser), _faults
-    context = page.context
-    faults.clear()
-    page.on("pageerror", lambda error: faults.append(f"Page error: {error}"))
-    page.on("dialog", lambda dialog: (faults.append("A script opened a dialog"), dialog.dismiss()))
+    return new_visitor()
+
+
+def _watched(page):
+    page.on("pageerror", lambda error: _faults.append(f"Page error: {error}"))
+    page.on("dialog", lambda x: (_faults.append("A script opened a dialog"), x.dismiss()))
 
     def refuse(route):
-        faults.append(f"Outside request: {route.request.url}")
+        _faults.append(f"Outside request: {route.request.url}")
         route.abort()
 
-    context.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1"), refuse)
+    page.context.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1"), refuse)
     page.plotted = lambda column: page.evaluate(_PLOTTED, column)
     page.wait_for_plotted = lambda column, count: page.wait_for_function(
         f"([name, count]) => window.Bokeh?.documents[0] && ({_PLOTTED})(name)"
@@ -106,6 +149,4 @@ def page(browser):
         arg=[column, count],
         polling=100,
     )
-    yield page
-    context.close()
-    assert not faults
+    return page

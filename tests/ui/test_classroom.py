@@ -5,17 +5,23 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.using import (
+    choose,
+    press,
+    reload,
+    use,
+)
 from w2vlab import SlowMotion
 from w2vlab.ui import ClassroomView
-from w2vlab.ui.classroom.board import board, matrices
-from w2vlab.ui.classroom.stages import Stage
+from w2vlab.ui.tabs.classroom.board import board, matrices
+from w2vlab.ui.tabs.classroom.stages import Stage
 
 SCRIPT = Path(__file__).parents[2] / "dashboards" / "classroom.py"
 
 
 @pytest.fixture(scope="module")
-def url(browser, serve):
-    return serve(SCRIPT)
+def url(dashboard):
+    return f"{dashboard}?page=classroom"
 
 
 @pytest.fixture
@@ -27,15 +33,6 @@ def classroom(page, url):
 
 def stage(page):
     return page.locator(".stages [aria-current]")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
-
-
-def choose(page, menu, option):
-    page.get_by_role("combobox").filter(has_text=menu).click()
-    page.get_by_text(option, exact=True).click()
 
 
 def numbers(rows):
@@ -80,8 +77,8 @@ def test_a_step_is_told_stage_by_stage_with_the_right_numbers(classroom):
 
 def test_cbow_on_a_tree_plays_pauses_and_resets(classroom):
     page = classroom
-    choose(page, "Skip-gram", "CBOW")
-    choose(page, "Negative sampling", "Hierarchical softmax")
+    choose(page, "Architecture", "CBOW")
+    choose(page, "Objective", "Hierarchical softmax")
     expect(page.locator(".stages")).to_contain_text("4 Path")
     for _ in range(3):
         press(page, "Step")
@@ -109,19 +106,21 @@ def test_typed_sentences_are_used_and_bad_ones_lose_nothing(classroom):
     press(page, "Use these sentences")
     expect(page.get_by_role("alert")).to_contain_text("This text has 300")
     expect(page.locator(".sentence span")).to_have_count(3)
+    press(page, "Step")
+    shown = page.locator(".story").inner_text()
+    reload(page)
+    expect(box).to_have_value("word " * 300)
+    expect(page.locator(".sentence span")).to_have_text(["房间", "非常", "干净"])
+    assert page.locator(".story").inner_text() == shown
 
 
-def test_a_visitor_from_elsewhere_is_turned_away(page, url):
+def test_its_own_script_serves_it_but_not_to_a_visitor_from_elsewhere(page, serve_briefly):
+    page.goto(url := serve_briefly(SCRIPT))
+    expect(stage(page)).to_have_text("1 Subsample")
     page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.2"})
     page.goto(url)
     expect(page.get_by_text("open only on its own machine")).to_be_visible()
     expect(stage(page)).to_have_count(0)
-
-
-def test_the_dashboard_links_to_it(page, serve):
-    page.goto(serve("-c", "from w2vlab.ui.server import serve; serve(port={port}, show=False)"))
-    page.goto(page.get_by_role("link", name="How it learns").evaluate("link => link.href"))
-    expect(stage(page)).to_have_text("1 Subsample")
 
 
 @pytest.mark.parametrize("objective", ["negative_sampling", "hierarchical_softmax"])
@@ -135,7 +134,15 @@ def test_words_stay_text_at_every_stage(objective):
 
 def test_stepping_by_stage_skips_no_prediction():
     view, run = ClassroomView(), SlowMotion()
-    while not view.run.history:
-        view.step()
-    run.finish_epoch()
-    assert np.array_equal(view.run.weights.inputs, run.weights.inputs)
+    last, predictions = run.finish_epoch().number, []
+    while last not in predictions:
+        predictions.append(int(re.search(r"prediction (\d+)", use(view, "Step"))[1]))
+    assert sorted(set(predictions)) == list(range(1, last + 1))
+
+
+def test_a_refused_change_leaves_the_controls_on_what_is_in_use():
+    view = ClassroomView()
+    use(view, "opened.sentences")
+    before = use(view, "Step")
+    assert "“Window W” cannot be" in use(view, "changes.window", 0)
+    assert use(view, "stride", "Stage") == before

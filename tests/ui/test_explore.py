@@ -8,6 +8,15 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.using import (
+    cells,
+    choose,
+    download,
+    lasso,
+    press,
+    see,
+    slide,
+)
 from w2vlab import Corpus, Word2Vec, compare, save_tuning, why_close
 from w2vlab.experiments import stability
 from w2vlab.runs import workspace
@@ -59,12 +68,7 @@ def lab(browser, serve, tmp_path_factory):
 def explore(page, lab, model, view=None, query=""):
     page.goto(f"{lab.url}?tab=explore&run={run_id(model.run)}{query}")
     if view:
-        page.get_by_role("button", name=view).click()
-
-
-def pick(page, menu, option):
-    page.get_by_role("combobox", name=menu).click()
-    page.locator("li", has_text=option).last.click()
+        press(page, view)
 
 
 def table_rows(page):
@@ -77,29 +81,22 @@ def test_the_map_is_searched_lassoed_and_laid_out_again(lab, page):
     page.wait_for_function(f"window.Bokeh?.documents[0] && ({LABELS})().includes('king')")
     assert 20 < len(page.evaluate(LABELS)) < 250
     page.get_by_label("Find a word").first.fill("Paris")
-    page.keyboard.press("Escape")
     expect(page.get_by_text("Nearest to paris")).to_be_visible()
     page.wait_for_function(f"({LABELS})().includes('paris')")
     words, cosines = (max(page.plotted(name), key=len) for name in ("word", "cosine"))
     assert cosines == pytest.approx([vectors.similarity("paris", x) for x in words], abs=1e-6)
 
-    box = page.locator(".bk-Figure").bounding_box()
-    corners = [(0.15, 0.1), (0.55, 0.1), (0.55, 0.85), (0.15, 0.85)]
-    for step, (x, y) in enumerate(corners):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=3)
-        if step == 0:
-            page.mouse.down()
-    page.mouse.up()
+    lasso(page)
     expect(page.get_by_text(re.compile(r"\d lassoed"))).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
-    lassoed = pd.read_csv(download.value.path(), keep_default_na=False)
+    lassoed = pd.read_csv(download(page, "CSV").path(), keep_default_na=False)
     xs = pd.Series(max(page.plotted("x"), key=len), index=words)
     inside = xs.index.isin(lassoed["word"])
     assert 0 < inside.sum() < len(words) and xs[inside].max() <= xs[~inside].median()
 
-    pick(page, "Words", "30 around")
-    pick(page, "Layout", "My own axes")
+    choose(page, "Words", "30 around")
+    choose(page, "Layout", "t-SNE")
+    see(page, "t-SNE keeps neighbours together")
+    choose(page, "Layout", "My own axes")
     expect(page.get_by_text("A place is a word's cosine")).to_be_visible()
     page.get_by_label("Left").first.fill("zzzz")
     expect(page.get_by_text("'zzzz' is not in the vocabulary")).to_be_visible()
@@ -119,15 +116,15 @@ def test_why_marks_real_passages_and_keeps_private_text_private(lab, page):
     assert sorted(marked) == sorted([context] * 3 + ["king", "prince"])
     assert HOSTILE in table_rows(page)[0][1] and page.locator("table img").count() == 0
 
-    pick(page, "Vectors", "private.txt")
+    choose(page, "Vectors", "private.txt")
     expect(page.get_by_text("which this dashboard does not offer")).to_be_visible()
     assert page.locator("mark").count() == 0
 
 
 def test_one_click_trains_seeds_which_then_measure_a_comparison(lab, page):
     explore(page, lab, lab.model, "Can I trust it?", f"&compare={run_id(lab.narrow.run)}")
-    page.get_by_role("button", name="Train the seeds").click()
-    expect(page.get_by_text("The 3 seeds agree")).to_be_visible()
+    press(page, "Train the seeds")
+    see(page, "The 3 seeds agree")
     seeds = stability.load_seeds(stability.seed_runs(lab.model.run, workspace.list_runs()))
     expected = seeds.neighbours("king")[:16]
     assert [(row[1], row[2].strip()) for row in table_rows(page)] == [
@@ -140,8 +137,14 @@ def test_one_click_trains_seeds_which_then_measure_a_comparison(lab, page):
     expect(page.get_by_text(f"Neighbours of {comparison.table['word'][0]}")).to_be_visible()
     for share in comparison.overlap, comparison.seed_overlap:
         expect(page.get_by_text(f"{share:.1%}", exact=True)).to_be_visible()
-    page.locator(".tabulator-row:visible").nth(2).click()
-    expect(page.get_by_text(f"Neighbours of {comparison.table['word'][2]}")).to_be_visible()
+    cells(page, "compared", "word").nth(2).click()
+    see(page, f"Neighbours of {comparison.table['word'][2]}")
+
+    press(page, "Between seeds")  # Sorted by a column that the next comparison lacks.
+    choose(page, "Vectors", "private.txt")
+    choose(page, "Compare with", "W=1")
+    see(page, "Seeds alone change neighbours too")
+    expect(cells(page, "compared", "seed_overlap")).to_have_count(0)
 
 
 def test_a_run_is_trained_again_with_pins_and_replayed(lab, page):
@@ -161,7 +164,7 @@ def test_a_run_is_trained_again_with_pins_and_replayed(lab, page):
     shown = [row[0] for row in table_rows(page)[21:31]]
     assert shown == [word for word, _ in lab.narrow.vectors.most_similar("king")]
 
-    page.get_by_role("slider").last.press("Home")
+    slide(page, "Epoch", "Home")
     expect(page.get_by_text("Neighbours after epoch 1")).to_be_visible()
     expect(page.get_by_text("After epoch 1", exact=True)).to_be_visible()
     first = workspace.list_runs()[0].trail().ranks.iloc[0]
@@ -173,9 +176,7 @@ def test_a_run_is_trained_again_with_pins_and_replayed(lab, page):
 def test_the_report_downloads_and_opens_offline(lab, page, tmp_path):
     explore(page, lab, lab.model)
     expect(page.get_by_text("Nearest to king")).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Report").click()
-    download.value.save_as(tmp_path / "report.html")
+    download(page, "Report").save_as(tmp_path / "report.html")
     page.goto("about:blank")
     page.context.unroute_all()
     page.context.set_offline(True)
@@ -194,6 +195,6 @@ def test_the_report_downloads_and_opens_offline(lab, page, tmp_path):
 def test_each_view_works_alone_on_what_it_is_given(lab, page):
     page.goto(f"{lab.url}?alone=1")
     for sign in "Nearest to", "The company they share", "followed no words", "100.0%":
-        expect(page.get_by_text(sign)).to_be_visible()
+        see(page, sign)
     page.get_by_role("button", name="Train the seeds").click()
     expect(page.get_by_text("The 3 seeds agree")).to_be_visible()

@@ -10,6 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import pages
+from tests.ui.using import (
+    chosen,
+)
 
 # nginx's port comes as an argument, so the shell writes it into the file.
 START = 'sed -i.in "s/PORT/$1/" "$2/nginx.conf" && exec nginx -e stderr -p "$2" -c nginx.conf'
@@ -106,7 +109,7 @@ def test_https_under_a_prefix(options, more, page, serve_briefly, nginx, tmp_pat
         expect(page.get_by_text("That password is wrong")).to_be_visible()
         log_in("sesame ")
         expect(page.get_by_role("tab", name="Corpus")).to_have_attribute("aria-selected", "true")
-        expect(page.get_by_role("combobox", name="Corpus")).to_have_text("notes.txt")
+        expect(chosen(page, "Corpus")).to_have_text("notes.txt")
         (cookie,) = page.context.cookies()
         assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, "/user/ada")
 

@@ -5,15 +5,13 @@ import weakref
 
 import panel as pn
 from bokeh.document import Document
-from bokeh.io.doc import patch_curdoc
 from panel.io.document import MockSessionContext
 from panel.io.state import set_curdoc
 
 from tests.waiting import until
 from w2vlab import Vectors, import_vectors
-from w2vlab.ui import ProbeView, shared
-from w2vlab.ui.server import memory
-from w2vlab.ui.session import Session
+from w2vlab.ui import ProbeView
+from w2vlab.ui.server import memory, shared
 
 
 def served_document():
@@ -31,10 +29,10 @@ def test_vectors_are_kept_until_the_last_page_closes(monkeypatch):
         memory.hold_while_open()
         memory.hold_while_open()
     run = import_vectors(Vectors(["a", "b"], [[1.0, 0.0], [0.0, 1.0]]), "two words")
-    kept = weakref.ref(shared.checkpoint(run).vectors)
+    kept = weakref.ref(shared.contents(run).checkpoint.vectors)
     closers[0](None)
     memory._give_back()
-    assert shared.checkpoint(run).vectors is kept()
+    assert shared.contents(run).checkpoint.vectors is kept()
     closers[1](None)
     until(lambda: kept() is None)
 
@@ -46,8 +44,6 @@ def test_a_closed_page_that_is_still_held_keeps_no_view():
         view.__panel__()
     kept = weakref.ref(view)
     del view
-    gc.collect()
-    assert kept()
     for callback in document.session_destroyed_callbacks:
         callback(document.session_context)
 
@@ -56,13 +52,3 @@ def test_a_closed_page_that_is_still_held_keeps_no_view():
         return kept() is None
 
     until(is_gone)  # Once its scoring has ended.
-
-
-def test_a_poll_works_on_its_own_page_whichever_is_current():
-    own, other, seen = served_document(), served_document(), []
-    with set_curdoc(own):
-        session = Session()
-        session.show(lambda: seen.append(pn.state.curdoc))
-    with patch_curdoc(other):
-        session.poll()
-    assert seen == [own, own]

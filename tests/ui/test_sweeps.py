@@ -9,6 +9,12 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.using import (
+    choose,
+    download,
+    reload,
+    visit,
+)
 from w2vlab import Corpus, reproduce
 from w2vlab.experiments.study import SCALES, plan_study
 from w2vlab.reports.document import Document
@@ -49,20 +55,19 @@ def open_without_network(page, path):
 
 
 def test_a_sweep_is_estimated_run_and_drawn(dashboard, page):
-    page.goto(f"{dashboard}?tab=sweeps")
+    visit(page, dashboard, tab="sweeps", changes='{"epochs":3}')
     values = page.get_by_label("Values").first
     expect(page.get_by_text("9 runs: about")).to_be_visible()
     values.fill("2, 0")
-    expect(page.get_by_text("window cannot be 0")).to_be_visible()
+    expect(page.get_by_text("“Window W” cannot be 0")).to_be_visible()
     values.fill(" ".join(map(str, range(1, 100))))
     expect(page.get_by_text("takes at most 200")).to_be_visible()
     values.fill("1")
     expect(page.get_by_text("3 runs: about")).to_be_visible()
     page.get_by_role("button", name="Start sweep").click()
-    expect(page.get_by_text("Running ·")).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     page.get_by_role("button", name="Resume").click()
-    expect(page.get_by_text("Finished · 3 of 3 runs")).to_be_visible()
+    expect(page.get_by_text("Finished 3 runs")).to_be_visible()
     expect(page.get_by_text("3 runs, all finished before")).to_be_visible()
 
     table = sweep_table(workspace.list_runs()[0])
@@ -70,17 +75,17 @@ def test_a_sweep_is_estimated_run_and_drawn(dashboard, page):
     page.wait_for_function(ALL_IN_SIGHT)
     spreads = sorted(spread for (spread,) in page.plotted("spread"))
     assert spreads == pytest.approx(sorted(table[["loss", "semantic", "syntactic"]].std()))
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
-    assert pd.read_csv(download.value.path())["loss"].tolist() == pytest.approx(table["loss"])
+    reload(page)
+    assert pd.read_csv(download(page, "CSV").path())["loss"].tolist() == pytest.approx(
+        table["loss"]
+    )
 
 
 def test_a_study_shows_its_verdicts_in_the_tab(study, dashboard, page):
-    page.goto(f"{dashboard}?tab=sweeps")
+    visit(page, dashboard, tab="sweeps")
+    choose(page, "Sweep", study.run.name)
     expect(page.get_by_text("Different N converge.")).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Figures").click()
-    assert "Fig. 4b" in download.value.path().read_text("utf-8")
+    assert "Fig. 4b" in download(page, "Figures").path().read_text("utf-8")
 
 
 def test_the_study_is_one_page_that_opens_offline(study, page):

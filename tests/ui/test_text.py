@@ -6,14 +6,16 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2vlab.ui import text
-from w2vlab.ui.downloads import csv_bytes
-from w2vlab.ui.tables import Table
+from w2vlab.ui.session import Session
+from w2vlab.ui.view import View
+from w2vlab.ui.widgets import text
+from w2vlab.ui.widgets.files import csv_bytes
+from w2vlab.ui.widgets.table import table
 
 
 @given(st.text(min_size=1))
 def test_a_string_is_shown_as_written(words):
-    shown = text.Text(words).object
+    shown = str(text.join(words))
     assert "<" not in shown
     assert html.unescape(shown) == words
 
@@ -29,10 +31,10 @@ def test_every_block_escapes_its_words():
         text.columns([word]),
         text.bar(0.5, word),
     ]
+    rows = pd.DataFrame({word: [word]}, index=[word])
+    view = View(Session(), main=lambda _: table("rows", rows, on_click=print))
+    blocks.append(view.settled().regions["main"])
     assert all(word not in block and "&lt;script&gt;" in block for block in blocks)
-    table = Table()
-    table.show(pd.DataFrame({word: [word]}))
-    assert table.titles[word] == "&lt;script&gt;"
 
 
 def test_csv_keeps_numbers_and_defuses_formulas():

@@ -1,46 +1,36 @@
 """Each view alone, as in a notebook, and the rules that tie the sidebar together."""
 
+import json
+import re
+from html import unescape
+
 import pytest
 from bokeh.document import Document
 
+from tests.ui.using import (
+    text_of,
+    use,
+)
+from tests.waiting import until
 from w2vlab import Corpus, Word2Vec, finetune, ui
-from w2vlab.progress import Progress
 from w2vlab.runs import queue, workspace
-from w2vlab.runs.library import Library
+from w2vlab.runs.labels import run_id
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
-from w2vlab.ui.controls import Control
+from w2vlab.ui.recipe import Recipe, corpus_of
+from w2vlab.ui.server.library import Library
 from w2vlab.ui.session import Session
-from w2vlab.ui.sidebar import Sidebar
-from w2vlab.ui.text import Text
+from w2vlab.ui.state import Choice
+from w2vlab.ui.view import View
+from w2vlab.ui.widgets.fields import setting
 
-
-@pytest.fixture(scope="module")
-def model():
-    return Word2Vec.preset("demo", epochs=3).fit("demo", "demo", progress=False)
-
-
-@pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("W2VLAB_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(queue, "ensure_worker", lambda: None)
-
-
-@pytest.fixture
-def novel(tmp_path):
-    (path := tmp_path / "novel.txt").write_text("the cat sat on the mat\n" * 100)
-    return path
+pytestmark = pytest.mark.usefixtures("own_home")
 
 
 def settled(view):
-    """The view's text once its background work is done. It must also render."""
-    session = view.session
-    session._refreshers = [view.refresh]
-    session.poll(fresh=True)
-    while session._jobs:
-        assert session._jobs[0][0].ended.wait(60)
-        session.poll()
-    view.layout.get_root(Document())
-    return " ".join(part.object for part in view.layout.select(Text) if part.visible)
+    """The view's words. It must also render."""
+    words = text_of(view)
+    view.__panel__().get_root(Document())
+    return words
 
 
 @pytest.mark.parametrize("name", ["TrainView", "ProbeView", "FinetuneView", "RunsView"])
@@ -68,52 +58,59 @@ def test_an_unknown_word_gets_near_spellings(model):
     view = ui.ProbeView(model.vectors)
     settled(view)
     view.ask(["man", "woman", "kimg", ""])
-    assert "king" in settled(view).partition("kimg")[2].partition("</div>")[0]
+    assert re.search("kimg[^<]*king", view.settled().regions["main"].partition("notice")[2])
 
 
 @pytest.mark.parametrize("name", SETTING_NAMES)
 def test_a_control_shows_any_preset_exactly_and_reports_only_the_visitor(name):
     heard = []
-    control = Control(Settings.param[name], lambda *change: heard.append(change))
-    control.layout.get_root(Document())
     for preset in PRESETS.values():
-        control.show(value := getattr(Settings(**preset), name))
-        assert control.widget.value == value
+        choice = Choice(name, getattr(Settings(**preset), name), heard.append)
+        view = View(Session(), main=lambda _, x=choice: setting(Settings.param[name], x))
+        drawn = re.findall(r'data-(value|stops)="(.*?)"', view.settled().regions["main"])
+        data = {key: json.loads(unescape(value)) for key, value in drawn}
+        stops = [value for value, _ in data.get("stops", ())]
+        assert str(stops[data["value"]] if stops else data["value"]) == str(choice.value)
+        for value in stops:
+            Settings(**{name: value})
     assert not heard
-    for value in getattr(control.widget, "values", ()):
-        Settings(**{name: value})
 
 
 def test_the_demos_settings_stay_with_the_demo(novel):
-    session = Session()
-    sidebar = Sidebar(session)
-    sidebar.choose_corpus(
-        session.library.upload("corpus", novel.name, novel.read_bytes(), Progress())
-    )
-    settled(sidebar)
-    assert session.settings().to_dict() == Word2Vec().settings_for(Corpus.load(novel))
-    assert sidebar._controls["epochs"].widget.value == 30
-    sidebar.choose_corpus("demo")
-    assert (session.preset, session.analogy_source) == ("demo", "demo-analogies")
+    view = ui.Dashboard()
+    stored, _ = view.session.library.upload("corpus", novel.name, novel.read_bytes(), None, None)
+    use(view, "corpus", stored)
+    use(view, "Train")
+    [run] = workspace.list_runs()
+    assert run.description.settings == Word2Vec().settings_for(Corpus.load(novel))
+    assert run.description.settings["epochs"] == 30
+    assert "demo" not in (run.description.analogies or "")
+    use(view, "corpus", "demo")
+    recipe = Recipe.of(view.session)
+    assert (recipe.preset, recipe.analogies) == ("demo", "demo-analogies")
 
 
 def test_a_table_with_no_obvious_column_asks_for_one(tmp_path):
     (path := tmp_path / "qa.csv").write_text(
         "ask,reply\n" + "how are you now,fine and you too\n" * 9
     )
-    sidebar = Sidebar(Session(Library([path])))
-    assert "Which column" in settled(sidebar)
-    sidebar._column.widget.value = "reply"
-    settled(sidebar)
-    assert "fine" in sidebar.session.corpus.counts
+    view = ui.Dashboard(Library([path]))
+    assert "Which column" in text_of(view, "side")
+    assert "Which column" not in use(view, "reading.column", "reply", "side")
+    assert "fine" in corpus_of(view.session).counts
 
 
 def test_copied_settings_repeat_the_run(novel):
-    model = Word2Vec(window=2, alpha=0.0123, epochs=2).fit(novel, progress=False)
-    session = Session(Library([novel]))
-    session.copy_settings(model.save())
-    assert session.model().settings_for(Corpus.load(novel)) == model.description.settings
-    assert session.analogy_source is None
+    run = Word2Vec(window=2, alpha=0.0123, epochs=2).fit(novel, progress=False).save()
+    view = ui.Dashboard(Library([novel]))
+    use(view, "tab", "runs")
+    use(view, "runs.row", run_id(run))
+    use(view, "Copy settings")
+    use(view, "tab", "train")
+    use(view, "Train")
+    again = workspace.list_runs()[0]
+    assert again != run and again.description.settings == run.description.settings
+    assert again.analogies is None
 
 
 @pytest.mark.parametrize(
@@ -122,37 +119,30 @@ def test_copied_settings_repeat_the_run(novel):
 )
 def test_a_refused_run_says_why_and_leaves_nothing(novel, changes, reason, monkeypatch):
     monkeypatch.setattr(queue, "LONGEST_QUEUE", 0)
-    view = ui.TrainView(Session(Library([novel], max_model_mb=0.005)))
+    view = ui.Dashboard(Library([novel], max_model_mb=0.005))
     view.session.changes = changes
-    view.train()
-    assert reason in settled(view)
+    assert reason in use(view, "Train")
     assert not workspace.run_folders()
 
 
 def test_a_run_is_queued_with_no_page_to_watch(novel):
-    view = ui.TrainView(Session(Library([novel])))
-    view.train()
-    assert view.session.launch is None or view.session.launch.ended.wait(60)
-    assert len(queue.waiting()) == 1
+    ui.Dashboard(Library([novel])).act("Train")
+    assert len(until(queue.waiting)) == 1
 
 
 def test_typed_analogies_are_checked(model):
     view = ui.FinetuneView(model)
-    settled(view)
-    view._set.widget.value = "Type your own…"
-    for typed, reason in ("man woman king", "line 1"), ("qq ww ee rr", "answerable"):
-        view._typed.param.update(value=typed)
-        view.finetune()
-        assert reason in settled(view).lower()
-    view._typed.param.update(value="man woman king queen")
-    view.finetune()
-    assert "Only the random split" in settled(view)
+    use(view, "tune_on", "typed")
+    for typed, reason in ("man woman king", "line 1"), ("qq ww ee rr", "qq"):
+        assert reason not in use(view, "typed", typed).lower()
+        assert reason in use(view, "Fine-tune").lower()
+    use(view, "typed", "man woman king queen")
+    assert "Only the random split" in use(view, "Fine-tune")
     assert len(queue.waiting()) == 1
 
 
 def test_a_damaged_run_is_listed_beside_the_others(model):
     model.save()
     (model.save().folder / "run.json").write_text("{")
-    view = ui.RunsView()
-    settled(view)
-    assert sorted(view._table.value["status"]) == ["finished", "unreadable"]
+    words = settled(ui.RunsView())
+    assert words.count("finished") == words.count("unreadable") == 1
