@@ -66,6 +66,8 @@ class Results:
         self._slots: dict[str, _Slot] = {}
         self._kept: dict[str, tuple[Any, Any]] = {}
         self._asked: set[str] = set()
+        self._awaited: list[Job] = []
+        self.pending: list[Job] = []  # What the last drawing lacked, even if it has come since.
 
     def get(
         self, topic: str, key: Any, work: Callable[[Progress], Value], version: Any = None
@@ -84,7 +86,10 @@ class Results:
         if slot.job.ended:
             slot.earlier = None
         job = slot.earlier if slot.earlier and not slot.earlier.error else slot.job
-        if not job.ended or job.error:
+        if not job.ended:
+            self._awaited.append(job)
+            raise UnreadyError(topic, job)
+        if job.error:
             raise UnreadyError(topic, job)
         return job.result
 
@@ -103,9 +108,4 @@ class Results:
         for topic in set(self._slots) - self._asked:
             if not self._slots[topic].job.ended:
                 self.forget(topic)
-        self._asked = set()
-
-    @property
-    def pending(self) -> list[Job]:
-        """The jobs that nothing stands in for."""
-        return [x.job for x in self._slots.values() if not x.job.ended and not x.earlier]
+        self.pending, self._asked, self._awaited = self._awaited, set(), []
