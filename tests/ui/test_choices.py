@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -16,7 +17,10 @@ from tests.waiting import until
 from w2vlab import Analogies, Vectors, Word2Vec, disk, ui
 from w2vlab.runs import queue, workspace
 from w2vlab.runs.labels import run_id
+from w2vlab.ui.jobs import UnreadyError
 from w2vlab.ui.server.library import Library
+from w2vlab.ui.session import Session
+from w2vlab.ui.view import View
 from w2vlab.ui.widgets import files
 
 pytestmark = pytest.mark.usefixtures("own_home")
@@ -49,7 +53,7 @@ def test_an_upload_that_is_deleted_on_disk_is_not_passed_off_as_another(novel):
     ("text", "typed", "left"),
     [
         ("我的房间很干净，服务好了。", "的，了、很", "我 房间 干净 服务 好"),
-        ("Ask Mr. Darcy now", "Mr.", "ask darcy now"),
+        ("Go and ask Mr. Darcy now", "Mr.", "ask darcy now"),
     ],
 )
 def test_stop_words_match_as_people_write_them_or_are_named(text, typed, left, tmp_path):
@@ -152,3 +156,20 @@ def test_a_sweeps_failed_runs_say_why_and_can_be_retried(novel):
     assert "1 failed:" in words and reason[:20] in words and "Retry the failed runs" in words
     use(view, f"resume.{run_id(run)}")
     assert queue.waiting() == [run.folder]
+
+
+def test_a_result_that_comes_during_a_drawing_is_still_waited_for():
+    may_end = threading.Event()
+
+    def result(session):
+        return session.results.get("topic", 1, lambda _: may_end.wait() and "the result")
+
+    def draw(session):
+        try:
+            return result(session)
+        except UnreadyError as unready:
+            may_end.set()
+            job = unready.job
+            return until(lambda: job.ended) and "not yet"
+
+    assert text_of(View(Session(), main=draw)) == "the result"

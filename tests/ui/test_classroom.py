@@ -69,7 +69,7 @@ def test_a_step_is_told_stage_by_stage_with_the_right_numbers(classroom):
         numbers(page.locator(".terms tr")), np.column_stack(terms), atol=6e-4
     )
     after = step.after.inputs[step.input_rows[0]]
-    moved = numbers(page.locator(".story > table tr"))[0]
+    moved = numbers(page.locator(".story > .table tr"))[0]
     np.testing.assert_allclose(moved, [*h, *(after - h), *after], atol=6e-4)
     shown = numbers(page.locator(".matrix").last.locator("tr"))
     np.testing.assert_allclose(shown, step.after.outputs[1:], atol=6e-4)

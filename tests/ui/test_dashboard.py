@@ -26,7 +26,7 @@ MARKUP = "<img/src=x/onerror=alert(1)>"
 
 def test_slide_train_watch_reload_and_probe(page, dashboard, trained):
     visit(page, dashboard, trained)
-    expect(page.get_by_text("Generated text, ")).to_be_visible()
+    expect(page.get_by_text("Generated, ")).to_be_visible()
     page.get_by_role("slider", name="Window W").press("ArrowLeft")
     page.get_by_role("slider", name="Epochs").press("End")
     expect(page.get_by_text("epoch 100")).to_be_visible()

@@ -28,7 +28,7 @@ TOO_WIDE = """surface => [surface, ...surface.querySelectorAll("header, aside, m
 
 def fits(page):
     calm(page)
-    until(lambda: not page.locator(".surface").evaluate(TOO_WIDE), 10)  # Plots resize later.
+    until(lambda: not page.locator(".surface.page").evaluate(TOO_WIDE), 10)  # Plots resize later.
 
 
 @pytest.fixture(scope="module")

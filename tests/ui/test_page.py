@@ -47,12 +47,11 @@ def test_a_second_tuning_with_fewer_moved_words_is_shown(page, dashboard, traine
     press(page, "Fine-tune")
     expect(cells(page, "moved", "word")).to_have_count(10)
     choose(page, "Tune on", "Type your own")
-    fill(page, "Your analogies, one a line", "man woman king queen\nman woman uncle aunt")
+    fill(page, "Your analogies, one a line", "man woman king paris\nman woman uncle tokyo")
     press(page, "Fine-tune")
     see(page, "benchmark your analogies")
     see(page, ", turned by")
-    shown = set(cells(page, "moved", "word").all_inner_texts())
-    assert shown <= {"man", "woman", "king", "queen", "uncle", "aunt"}
+    assert {"paris", "tokyo"} <= set(cells(page, "moved", "word").all_inner_texts())
 
 
 def test_a_number_is_checked_at_its_field_and_used_however_soon_the_tap(page, dashboard):

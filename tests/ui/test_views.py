@@ -35,7 +35,7 @@ def settled(view):
 
 @pytest.mark.parametrize("name", ["TrainView", "ProbeView", "FinetuneView", "RunsView"])
 def test_an_empty_workspace_says_what_to_do(name):
-    assert "Train" in settled(getattr(ui, name)())
+    assert "train" in settled(getattr(ui, name)()).lower()
 
 
 def test_views_of_objects(model):

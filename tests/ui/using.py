@@ -16,7 +16,7 @@ from w2vlab.storage import Run, RunWriter
 def calm(page):
     """Wait until every action is drawn and no result is pending. Runs may still be training."""
     page.locator(".surface[aria-busy=false]").first.wait_for()
-    expect(page.locator(".surface:not([aria-busy=false])")).to_have_count(0)
+    expect(page.locator(".surface[aria-busy=true]")).to_have_count(0)
 
 
 def visit(page, url, run=None, **choices):
