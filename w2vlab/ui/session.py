@@ -147,7 +147,8 @@ class Session(Choices):
         about, name = run.description, run_id(run)
         if about.is_training and about.corpus and name not in self.runs:
             text = about.corpus.fingerprint
-            corpora = ((old, old.description.corpus) for old in self.found(self.runs))
+            drawn = self.found(x for x in dict.fromkeys([*self.runs, self.run]) if x != name)
+            corpora = ((x, x.description.corpus) for x in drawn if x.description.is_training)
             alike = [
                 run_id(old) for old, corpus in corpora if corpus and corpus.fingerprint == text
             ]
