@@ -62,7 +62,7 @@ def runs_tab(session: Session) -> Markup:
             marked=ticked,
             ticks=partial(session.member, "ticked"),
         ),
-        section(_details, session, *ticked.popitem()) if len(ticked) == 1 else "",
+        section(_details, session, *next(iter(ticked.items()))) if len(ticked) == 1 else "",
         row(uploader, download("CSV", "runs", ".csv", listing, "quiet")),
     )
 
