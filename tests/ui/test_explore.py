@@ -116,6 +116,7 @@ def test_why_marks_real_passages_and_keeps_private_text_private(lab, page):
     assert sorted(marked) == sorted([context] * 3 + ["king", "prince"])
     assert HOSTILE in table_rows(page)[0][1] and page.locator("table img").count() == 0
 
+    page.get_by_label("Second word").first.fill("the")
     choose(page, "Vectors", "private.txt")
     expect(page.get_by_text("which this dashboard does not offer")).to_be_visible()
     assert page.locator("mark").count() == 0

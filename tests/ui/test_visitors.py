@@ -93,6 +93,8 @@ def test_the_runs_tab_keeps_what_is_typed_asked_and_ticked(page, trained, traini
     expect(cells(page, "runs", "name").first).to_have_text("newer")
     expect(page.get_by_label("Tick a slowly typed name")).to_be_checked()
     see(page, "Delete 1 run (a slowly typed name")
+    queue.stop([training])
+    expect(cells(page, "runs", "status").nth(1)).to_have_text("stopped")
     press(page, "Delete for good")
     assert newer.folder.exists() and not training.folder.exists()
 
