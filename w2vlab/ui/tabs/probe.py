@@ -88,8 +88,9 @@ def _first_question(subject: Subject) -> list[str]:
     own = subject.contents and subject.contents.analogies
     if all(word in subject.vectors for word in _CLASSIC):
         return list(_CLASSIC)
-    answerable = match(subject.vectors, own).positions if own else []
-    return list(own.questions[answerable[0]]) if own and len(answerable) else [""] * 4
+    if own and len(answerable := match(subject.vectors, own).positions):
+        return list(own.questions[answerable[0]])
+    return [""] * 4
 
 
 def _require_finished(vectors: Vectors, *words: str) -> None:
