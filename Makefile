@@ -2,9 +2,12 @@ PYTHON ?= python3
 PYTHONS ?= $(PYTHON)
 PORT ?= 5006
 CORPUS ?= text8
+SEEDS ?= 1-20
+STEPS ?= 200
 BIN := .venv/bin
+WALK_PYTHON ?= $(BIN)/python
 
-.PHONY: install run test lint bench notebooks check-installs
+.PHONY: install run test walk lint bench notebooks check-installs
 
 install: .venv/has-all
 
@@ -13,6 +16,10 @@ run: .venv/has-package
 
 test: install
 	$(BIN)/pytest $(ARGS)
+
+# Random walks in a browser. For another Panel, name a Python that has it and w2vlab[test].
+walk: install
+	$(WALK_PYTHON) -m tests.ui.walk --seeds "$(SEEDS)" --steps $(STEPS) $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
