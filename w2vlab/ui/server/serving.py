@@ -1,6 +1,7 @@
 """Serving the dashboard, by `w2vlab serve` or by `panel serve`."""
 
 import functools
+import logging
 import re
 import secrets
 import socket
@@ -13,6 +14,7 @@ from typing import Any
 import panel as pn
 from threadpoolctl import threadpool_limits
 from tornado.web import RedirectHandler
+from tornado.websocket import WebSocketClosedError
 
 from w2vlab.disk import PathLike
 from w2vlab.errors import InputError
@@ -115,7 +117,13 @@ def _set_up(paths: tuple[Path, ...], max_model_mb: float) -> Library:
     """Make this process fit to serve, once, and give the library that its visitors share."""
     # While training holds the cores, BLAS threads that wait for each other slow a probe tenfold.
     threadpool_limits(1, "blas")
+    logging.getLogger("asyncio").addFilter(_is_a_fault)
     return Library(paths, max_model_mb)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """It is none that a page closed while Panel had a message on its way there."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _name_of(address: str) -> str:
