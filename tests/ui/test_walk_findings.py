@@ -3,6 +3,12 @@
 import subprocess
 import sys
 
+from tests.ui.walk import files
+from w2vlab import Corpus, Word2Vec
+from w2vlab.ui.session import Session
+from w2vlab.ui.view import View
+from w2vlab.ui.widgets.files import report_download
+
 _LOSE_TWO_TASKS = """
 import asyncio
 from tornado.websocket import WebSocketClosedError
@@ -25,3 +31,13 @@ def test_a_message_to_a_page_that_has_closed_is_not_logged_as_an_error():
     log = subprocess.run([sys.executable, "-c", _LOSE_TWO_TASKS], capture_output=True).stderr
     assert b"ZeroDivisionError" in log
     assert b"WebSocketClosedError" not in log
+
+
+def test_a_report_is_written_with_whichever_bokeh_is_installed():
+    corpus = Corpus.from_sentences(files.text(0).splitlines())
+    model = Word2Vec(vector_size=8, epochs=1, sample=0).fit(corpus, progress=False)
+    view = View(Session(), main=lambda _: report_download("tiny", model))
+    view.settled()
+    view.act("download.tiny-report.html")
+    view.settled()
+    assert [name for name, _ in view.session.downloads] == ["tiny-report.html"]

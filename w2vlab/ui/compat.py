@@ -35,4 +35,5 @@ def forget_dead_documents() -> None:
     Every plot that is then drawn outside a page, as for a report, would fail.
     """
     stack = bokeh.io.doc._PATCHED_CURDOCS
-    stack[:] = [document for document in stack if document() is not None]
+    if isinstance(stack, list):  # Later releases of Bokeh tidy up by themselves.
+        stack[:] = [document for document in stack if document() is not None]
