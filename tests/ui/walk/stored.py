@@ -7,12 +7,14 @@ from w2vlab.runs.labels import folder_id, title
 from w2vlab.runs.sweep.grids import parse_grid
 
 _KIND_MADE_BY = {"Train": "training", "Fine-tune": "finetune", "Start sweep": "sweep"}
+_KEPT_BY_SWEEP = re.compile(r": (\w+=\S+, )*seed=\d+( #\d+)?$")  # These come in their own time.
 _OTHER_MAKERS = "upload.vectors.*", "Run the wash-out", "Train the seeds", "Train again with these"
 
 
 def check_stored(window, keys, before, after):
     """`before` and `after` are the runs by id, around a step that used the controls `keys`."""
-    _check_new(window, keys, [after[x].description for x in after.keys() - before.keys()])
+    new = [after[x].description for x in after.keys() - before.keys()]
+    _check_new(window, keys, [about for about in new if not _KEPT_BY_SWEEP.search(about.name)])
     _check_deleted(window, before, after)
     _check_names(window, keys, before, after)
 
