@@ -31,6 +31,7 @@ _WRITES = {
     "Run the wash-out": "washout",
     "Start sweep": "sweep along",
     "agree.*": "ticked",
+    "rename.*": "drafts.*",
     "runs.row": "ticked",
     "*.row": "question word moved_word compared_word",
     "*.sort": "tables.*",
