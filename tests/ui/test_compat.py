@@ -50,6 +50,8 @@ def test_a_servers_application_is_the_one_that_takes_its_requests():
 @pytest.fixture
 def dead_document(monkeypatch):
     """What a page leaves behind if it closes after an exception in a callback."""
+    if not isinstance(bokeh.io.doc._PATCHED_CURDOCS, list):
+        pytest.skip("This Bokeh keeps no dead page")
     document = Document()
     monkeypatch.setattr(bokeh.io.doc, "_PATCHED_CURDOCS", [weakref.ref(document)])
     assert bokeh.io.curdoc() is document

@@ -20,7 +20,7 @@ from w2vlab.ui.widgets.frame import Frame
 from w2vlab.ui.widgets.plot import Plots
 from w2vlab.ui.widgets.text import explain, join, row, tag
 
-_POLL_SECONDS, _HURRIED_SECONDS, _PULSE_SECONDS = 0.4, 0.1, 1
+_POLL_SECONDS, _HURRIED_SECONDS, _PULSE_SECONDS = 0.4, 0.15, 1
 _PATIENCE_SECONDS = 0.15  # A result that comes this soon is shown without "Working…" first.
 _FIRST_LOOK_SECONDS = 3
 _CHUNK_BYTES = 1 << 20
@@ -43,11 +43,12 @@ class View(pn.viewable.Viewer):
         self._surface: Surface | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._document: Any = None
-        self._client, self._seen = "", 0
+        self._seen: dict[str, int] = {}  # By client, as a notebook may show a view twice.
+        self._latest_client = ""
         self._inbox: dict[tuple[str, int], dict[str, Any]] = {}
         self._sent: dict[str, Any] = {}
         self._is_stale, self._is_due = True, False
-        self._acted_at = self._sent_at = 0.0
+        self._pressed_at = self._sent_at = 0.0
         session.param.watch(lambda *_: self._touch(), list(session.param))
         session.wake = self._wake
         session.poll()
@@ -76,13 +77,14 @@ class View(pn.viewable.Viewer):
         if value is None and self._is_stale:  # A button must use what was typed just before.
             self._draw()
         handler = self._frame.handlers.get(key)
-        self.session.notes, self._acted_at = {}, time.monotonic()
+        self.session.notes = {}
         try:
             if handler:
                 handler(value)
         except Exception as error:
             self.session.notes[key] = explain(error), "error"
         if value is None:
+            self._pressed_at = time.monotonic()
             self.session.poll(fresh=True)
         self._touch()
 
@@ -94,12 +96,14 @@ class View(pn.viewable.Viewer):
         self._on_loop(self._read_inbox)
 
     def _read_inbox(self) -> None:
-        for (client, number), action in list(self._inbox.items()):
-            if client != self._client and action["key"] == "hello":
-                self._client, self._seen, self._sent = client, number - 1, {}
+        for (client, number), action in sorted(self._inbox.items()):
+            if client not in self._seen and action["key"] == "hello":
+                self._seen[client], self._sent = number - 1, {}
                 self._greet(action.get("value"))
-        while action := self._inbox.pop((self._client, self._seen + 1), {}):
-            self._seen += 1
+            if self._seen.get(client) != number - 1:
+                continue
+            del self._inbox[client, number]
+            self._seen[client], self._latest_client = number, client
             self._touch()
             if action["key"] == "address":
                 self.session.recall(action["value"])
@@ -161,14 +165,16 @@ class View(pn.viewable.Viewer):
 
     def _poll(self) -> None:
         now = time.monotonic()
-        hurried = now - self._acted_at < 1.5  # The visitor may have asked the worker for something.
+        hurried = (
+            now - self._pressed_at < 1.5
+        )  # The visitor may have asked the worker for something.
         self._later(_HURRIED_SECONDS if hurried else _POLL_SECONDS, self._poll)
-        self.session.poll(fresh=hurried)
+        self.session.poll()
         models = any(isinstance(each, Word2Vec) for each in self.session.given.values())
         if self._is_stale or models or self._is_busy():
             self._touch()
         elif self._document and now - self._sent_at > _PULSE_SECONDS:
-            self._send(regions={}, seen=self._seen, busy=False)
+            self._send(regions={}, seen=dict(self._seen), busy=False)
 
     def _draw(self) -> Frame:
         self._is_stale = False
@@ -193,7 +199,7 @@ class View(pn.viewable.Viewer):
         news = {name: html for name, html in drawn.items() if html != self._sent.get(name)}
         url, self._sent = news.pop("address", None), drawn
         address = url and {"url": url, "place": f"{session.tab} {session.view}"}
-        self._send(regions=news, seen=self._seen, busy=self._is_busy(), address=address)
+        self._send(regions=news, seen=dict(self._seen), busy=self._is_busy(), address=address)
         while session.downloads:
             name, content = session.downloads.pop()
             for start in range(0, len(content) or 1, _CHUNK_BYTES):
@@ -205,7 +211,7 @@ class View(pn.viewable.Viewer):
     def _send(self, **message: Any) -> None:
         assert self._surface is not None
         self._sent_at = time.monotonic()
-        self._surface.send(message | {"client": self._client})
+        self._surface.send(message | {"client": self._latest_client})
 
     def _is_busy(self) -> bool:
         jobs = self.session.jobs.values()

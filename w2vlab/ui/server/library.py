@@ -104,7 +104,7 @@ class Library:
 
     def states(self, fresh: bool = False) -> dict[Run, State]:
         """Every run that can be read, newest first. The same object until one changes."""
-        if fresh or time.monotonic() - self._listed_at > 0.2:
+        if fresh or time.monotonic() - self._listed_at > 0.14:
             self._listed_at, found = time.monotonic(), self._listing.states(self.run_folders())
             old, new = (
                 [(run, run.description, state) for run, state in states.items()]

@@ -111,10 +111,9 @@ export function render({model}) {
   model.on("msg:custom", (news) => {
     heard = performance.now()
     offline.hidden = true
-    if (news.client != client) return news.regions && greeted && draw(news.regions)
-    greeted = true
-    if (news.file) return receive(news.file)
-    seen = news.seen
+    if (news.file) return news.client == client && receive(news.file)
+    if (!news.seen[client]) return
+    greeted = true, seen = news.seen[client]
     draw(news.regions)
     if (news.address && seen >= travelled) address = news.address
     keepAddress()
