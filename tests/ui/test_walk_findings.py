@@ -4,9 +4,10 @@ import subprocess
 import sys
 
 from tests.ui.walk import files
-from w2vlab import Corpus, Word2Vec
+from w2vlab import Corpus, InputError, Word2Vec
 from w2vlab.ui.session import Session
 from w2vlab.ui.view import View
+from w2vlab.ui.widgets.fields import button
 from w2vlab.ui.widgets.files import report_download
 
 _LOSE_TWO_TASKS = """
@@ -41,3 +42,17 @@ def test_a_report_is_written_with_whichever_bokeh_is_installed():
     view.act("download.tiny-report.html")
     view.settled()
     assert [name for name, _ in view.session.downloads] == ["tiny-report.html"]
+
+
+def test_a_refusal_outlives_a_quick_tap_elsewhere(monkeypatch):
+    def refuse():
+        raise InputError("Not that.")
+
+    view = View(Session(), main=lambda _: button("One", refuse) + button("Two", lambda: None))
+    view.settled()
+    view.act("One")
+    view.act("Two")
+    assert "Not that." in view.settled().regions["main"]
+    monkeypatch.setattr("w2vlab.ui.view._READING_SECONDS", -1)
+    view.act("Two")
+    assert "Not that." not in view.settled().regions["main"]

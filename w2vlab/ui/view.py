@@ -23,6 +23,7 @@ from w2vlab.ui.widgets.text import explain, join, row, tag
 _POLL_SECONDS, _HURRIED_SECONDS, _PULSE_SECONDS = 0.4, 0.15, 1
 _PATIENCE_SECONDS = 0.15  # A result that comes this soon is shown without "Working…" first.
 _FIRST_LOOK_SECONDS = 3
+_READING_SECONDS = 2  # A note outlives the actions that follow its own this quickly.
 _CHUNK_BYTES = 1 << 20
 
 
@@ -46,6 +47,7 @@ class View(pn.viewable.Viewer):
         self._seen: dict[str, int] = {}  # By client, as a notebook may show a view twice.
         self._latest_client = ""
         self._inbox: dict[tuple[str, int], dict[str, Any]] = {}
+        self._noted: dict[str, float] = {}  # When each note was first drawn.
         self._sent: dict[str, Any] = {}
         self._is_stale, self._is_due = True, False
         self._pressed_at = self._sent_at = 0.0
@@ -77,7 +79,10 @@ class View(pn.viewable.Viewer):
         if value is None and self._is_stale:  # A button must use what was typed just before.
             self._draw()
         handler = self._frame.handlers.get(key)
-        self.session.notes = {}
+        for noted, since in list(self._noted.items()):
+            if noted == key or time.monotonic() - since > _READING_SECONDS:
+                self.session.notes.pop(noted, None)
+                del self._noted[noted]
         try:
             if handler:
                 handler(value)
@@ -180,6 +185,7 @@ class View(pn.viewable.Viewer):
         self._is_stale = False
         self._frame = Frame(self.session, self._plots).draw(self._regions)
         self.session.results.drop_unasked()
+        self._noted = {x: self._noted.get(x, time.monotonic()) for x in self.session.notes}
         return self._frame
 
     def _publish(self) -> None:

@@ -119,7 +119,9 @@ def check_kept(window, key, value, later_keys):
     seen = window.seen
     if key in seen.fields and not matches(key, moved_by([*later_keys, *["beat"] * seen.playing])):
         is_typed = isinstance(value, str) and seen.labels[key] is None
-        assert seen.fields[key] == value or (seen.errors and not is_typed), (
+        # The classroom refuses some values, and later actions may have cleared its reason.
+        is_refused = seen.errors or (later_keys and "page=classroom" in seen.url)
+        assert seen.fields[key] == value or (is_refused and not is_typed), (
             f"In {window.name}, {key} was set to {value!r} and shows {seen.fields[key]!r}."
         )
 

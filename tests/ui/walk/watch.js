@@ -1,14 +1,6 @@
 // Runs in each page before its own scripts, and tells the walk what the page shows.
 {
-  const ADDRESS_LAG_MS = 180  // The page spaces out its changes to the address.
-  let root = null, lagging = 0, clicks = []
-  for (const name of ["pushState", "replaceState"]) {
-    const change = history[name].bind(history)
-    history[name] = (...given) => {
-      lagging++, setTimeout(() => lagging--, ADDRESS_LAG_MS)
-      change(...given)
-    }
-  }
+  let root = null, clicks = []
 
   function surfaceIn(parent) {
     for (const node of parent.querySelectorAll("*")) {
@@ -71,7 +63,7 @@
         const now = performance.now()
         if (now - began > patienceMs) return null
         root ??= surfaceIn(document)
-        if (root?.dataset.answered != "true" || lagging) continue
+        if (root?.dataset.answered != "true") continue
         if (root.querySelector("[data-receiving]")) continue  // An upload is between two parts.
         if (root.ariaBusy == "false" || now - began > workMs) break
       }

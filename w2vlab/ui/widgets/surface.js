@@ -117,7 +117,7 @@ export function render({model}) {
     draw(news.regions)
     if (news.address && seen >= travelled) address = news.address
     keepAddress()
-    root.ariaBusy = String(seen < sent || news.busy), root.dataset.answered = seen == sent
+    root.ariaBusy = String(seen < sent || news.busy)
     waiting = waiting.filter(([number, resolve]) => number > seen || void resolve())
   })
 
@@ -183,12 +183,14 @@ export function render({model}) {
 
   let addressKept = 0
   function keepAddress() {
+    root.dataset.answered = greeted && seen == sent && !address
     // Browsers refuse more than about ten changes a second.
     if (!address || performance.now() - addressKept < 120) return
     const isMove = history.state && history.state.place != address.place
     history[isMove ? "pushState" : "replaceState"]({place: address.place}, "", address.url)
     if (isMove) main.scrollTop = 0
     address = null, addressKept = performance.now()
+    keepAddress()
   }
 
   // All choices are in the address, so a new page carries on where this one was cut off.

@@ -52,6 +52,9 @@ class ClassroomSession(Session):
     steps = param.Integer(1, bounds=(1, _MOST_STEPS))
     stage = param.Integer(0, bounds=(0, int(Stage.UPDATE)))
 
+    def land(self) -> None:
+        """It shows none of the workspace's runs."""
+
 
 class Lesson:
     """A run in slow motion, and the step that is on the board."""
