@@ -173,7 +173,8 @@ class Walk(ExitStack):
         choices.check_same_address(window.name, wanted, seen.url, ["launches.*"])
         for key, value in choices.chosen(wanted).items():
             if key.startswith("changes.") and key in seen.fields:
-                assert seen.fields[key] == value, f"{key} is {seen.fields[key]!r}, not {value!r}."
+                shown = seen.fields[key]  # A number field shows text.
+                assert shown in (value, str(value)), f"{key} is {shown!r}, not {value!r}."
 
     def _close(self, window):
         self._say("is closed")
