@@ -82,11 +82,12 @@ export function render({model}) {
   const unique = () => crypto.getRandomValues(new Uint32Array(4)).join("-")
   const client = unique(), edited = new Map(), isPage = model.mode == "page", timers = []
   let sent = 0, seen = 0, heard = performance.now(), travelled = 0, address = null, parts = []
-  let greeted = false, waiting = []
+  let closed = false, greeted = false, waiting = []
   parked.append(...plots)
 
   function send(key, value) {
-    model.send_msg({client, number: ++sent, key, value})
+    sent++
+    if (!closed) model.send_msg({client, number: sent, key, value})
     edited.set(key, sent)
     root.ariaBusy = "true", root.dataset.answered = false
     return sent
@@ -204,7 +205,6 @@ export function render({model}) {
     if (answer?.ok && !offline.hidden && (closed || silence > GIVE_UP_MS)) return location.reload()
     setTimeout(() => checking = false, 1000)
   }
-  let closed = false
   model.document?.on_event("connection_lost", () => { closed = true, heard = -SILENCE_MS })
 
   const here = () => location.search.slice(1) + "&" + location.hash.slice(1)
