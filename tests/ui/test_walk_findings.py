@@ -7,7 +7,7 @@ from tests.ui.walk import files
 from w2vlab import Corpus, InputError, Word2Vec
 from w2vlab.ui.session import Session
 from w2vlab.ui.view import View
-from w2vlab.ui.widgets.fields import button
+from w2vlab.ui.widgets.fields import button, segments
 from w2vlab.ui.widgets.files import report_download
 
 _LOSE_TWO_TASKS = """
@@ -56,3 +56,17 @@ def test_a_refusal_outlives_a_quick_tap_elsewhere(monkeypatch):
     monkeypatch.setattr("w2vlab.ui.view._READING_SECONDS", -1)
     view.act("Two")
     assert "Not that." not in view.settled().regions["main"]
+
+
+def test_a_button_works_while_its_tab_is_being_left():
+    session, pressed = Session(), []
+
+    def draw(_):
+        tabs = segments(session.choice("tab"), {"train": "Train", "runs": "Runs"})
+        return tabs + (button("Go", lambda: pressed.append(1)) if session.tab == "train" else "")
+
+    view = View(session, main=draw)
+    view.settled()
+    view.act("tab", "runs")
+    view.act("Go")
+    assert pressed == [1]

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import time
+from collections import ChainMap, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -40,12 +41,12 @@ class View(pn.viewable.Viewer):
         }
         self._regions["main"] = lambda: section(regions["main"], session) + self._question()
         self._plots = Plots(lambda *action: self._later(0, partial(self.act, *action)))
-        self._frame = Frame(session, self._plots)
+        self._frames: deque[Frame] = deque(maxlen=4)  # The latest first.
         self._surface: Surface | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._document: Any = None
         self._seen: dict[str, int] = {}  # By client, as a notebook may show a view twice.
-        self._latest_client = ""
+        self._latest_client = self._latest_key = ""
         self._inbox: dict[tuple[str, int], dict[str, Any]] = {}
         self._noted: dict[str, float] = {}  # When each note was first drawn.
         self._sent: dict[str, Any] = {}
@@ -76,9 +77,11 @@ class View(pn.viewable.Viewer):
 
     def act(self, key: str, value: Any = None) -> None:
         """Do what a control does. Its failure is shown beside it."""
-        if value is None and self._is_stale:  # A button must use what was typed just before.
-            self._draw()
-        handler = self._frame.handlers.get(key)
+        if self._is_stale and (value is None or key != self._latest_key):
+            self._draw()  # A button must use what was typed just before.
+        self._latest_key = key
+        # A control that the last action removed may still have been on the screen.
+        handler = ChainMap(*(frame.handlers for frame in self._frames)).get(key)
         for noted, since in list(self._noted.items()):
             if noted == key or time.monotonic() - since > _READING_SECONDS:
                 self.session.notes.pop(noted, None)
@@ -183,10 +186,10 @@ class View(pn.viewable.Viewer):
 
     def _draw(self) -> Frame:
         self._is_stale = False
-        self._frame = Frame(self.session, self._plots).draw(self._regions)
+        self._frames.appendleft(Frame(self.session, self._plots).draw(self._regions))
         self.session.results.drop_unasked()
         self._noted = {x: self._noted.get(x, time.monotonic()) for x in self.session.notes}
-        return self._frame
+        return self._frames[0]
 
     def _publish(self) -> None:
         session = self.session

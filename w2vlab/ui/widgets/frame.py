@@ -19,7 +19,7 @@ class Frame:
     session: "Session"
     plots: Any  # The view's `Plots`.
     regions: dict[str, str] = field(default_factory=dict)
-    handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
+    handlers: dict[str, Callable[[Any], object] | None] = field(default_factory=dict)
 
     def draw(self, regions: dict[str, Callable[[], str]]) -> "Frame":
         token = _current.set(self)
@@ -36,6 +36,5 @@ def current() -> Frame:
 
 def acts(key: str, handler: Callable[[Any], object] | None, value: Any = None) -> Markup:
     """The attributes that tie an element to its handler. A key names one thing for good."""
-    if handler:
-        current().handlers[key] = handler
+    current().handlers[key] = handler
     return Markup(' data-key="{}" data-value="{}"').format(key, json.dumps(value))

@@ -130,12 +130,14 @@ def _setup(session: Any) -> Markup:
         )
         return setting(_Offered.param[name], change)
 
-    def read(progress: Progress) -> Settings:
+    def read(progress: Progress | None = None) -> Settings:
         """The seed is left out: its field keeps what is typed, and says if that will not do."""
-        progress.stage(COMPILING)
+        if progress:
+            progress.stage(COMPILING)
         return SlowMotion(sentences, **changes | {"seed": 0}).settings
 
-    settings = session.results.get("settings", None, read, version=(sentences, changes))
+    session.results.get("compiled", None, read)  # The first time is slow.
+    settings = session.results.kept("settings", (sentences, changes), read)
     names = [name for name in DEFAULTS if name != "vector_size" and settings.applies(name)]
     return join(
         text_field(f"Sentences, up to {MOST_TOKENS} words", typed, rows=8),
