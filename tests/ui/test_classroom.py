@@ -140,7 +140,8 @@ def test_stepping_by_stage_skips_no_prediction():
     assert sorted(set(predictions)) == list(range(1, last + 1))
 
 
-def test_a_refused_change_leaves_the_controls_on_what_is_in_use():
+def test_a_refused_change_leaves_the_controls_on_what_is_in_use(monkeypatch):
+    monkeypatch.setattr("w2vlab.ui.view._READING_SECONDS", -1)
     view = ClassroomView()
     use(view, "opened.sentences")
     before = use(view, "Step")

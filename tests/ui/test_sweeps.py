@@ -1,6 +1,7 @@
 """The Sweeps tab and the study's page, in a browser."""
 
 import itertools
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 from tests.ui.using import (
     choose,
     download,
+    press,
     reload,
     visit,
 )
@@ -57,15 +59,15 @@ def open_without_network(page, path):
 def test_a_sweep_is_estimated_run_and_drawn(dashboard, page):
     visit(page, dashboard, tab="sweeps", changes='{"epochs":3}')
     values = page.get_by_label("Values").first
-    expect(page.get_by_text("9 runs: about")).to_be_visible()
+    expect(page.get_by_text(re.compile("9 runs.*: about"))).to_be_visible()
     values.fill("2, 0")
     expect(page.get_by_text("“Window W” cannot be 0")).to_be_visible()
     values.fill(" ".join(map(str, range(1, 100))))
     expect(page.get_by_text("takes at most 200")).to_be_visible()
     values.fill("1")
     expect(page.get_by_text("3 runs: about")).to_be_visible()
-    page.get_by_role("button", name="Start sweep").click()
-    page.get_by_role("button", name="Stop").click()
+    press(page, "Start sweep")
+    page.locator("[data-key^='stop.r']:not([data-key^='stop.result'])").click()
     page.get_by_role("button", name="Resume").click()
     expect(page.get_by_text("Finished 3 runs")).to_be_visible()
     expect(page.get_by_text("3 runs, all finished before")).to_be_visible()

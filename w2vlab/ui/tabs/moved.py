@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import holoviews as hv
 from markupsafe import Markup
 
 from w2vlab.evaluation import Tuning
@@ -69,7 +68,7 @@ def moved(session: Session, tuning: Tuning, name: str, split_menu: Markup) -> Ma
         marked=[word],
     )
     make = partial(arrow_map, arrows, word, height=350)
-    drawn = plot("arrows", (key, word), make, stream=hv.streams.Tap, handler=tapped)
+    drawn = plot("arrows", (key, word), make, on_tap=tapped)
     caption = (
         f"The {len(arrows)} that turned furthest, from their old places to their new ones. Choose "
         "a category for a closer look."

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import holoviews as hv
 from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
@@ -81,7 +80,7 @@ def _map(session: Session, subject: Subject, word: str, ends: list[str]) -> Mark
 
     make = partial(map_plot, layout, found)
     axes = layout, session.drafts.get("lassos cleared")
-    figure = plot("map", found, make, axes=axes, stream=hv.streams.Selection1D, handler=lassoed)
+    figure = plot("map", found, make, axes=axes, on_lasso=lassoed)
     newer = link(f"Redraw {subject.title}", partial(session.results.forget, "map"), "redraw")
     return join(
         row(hint(f"This map shows {drawn.title}."), newer) if drawn is not subject else "",
