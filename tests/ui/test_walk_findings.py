@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+import threading
 
 from tests.ui.walk import files
+from tests.waiting import until
 from w2vlab import Corpus, InputError, Word2Vec
 from w2vlab.ui.session import Session
 from w2vlab.ui.view import View
@@ -70,3 +72,20 @@ def test_a_button_works_while_its_tab_is_being_left():
     view.act("tab", "runs")
     view.act("Go")
     assert pressed == [1]
+
+
+def test_a_job_stays_in_the_address_until_its_outcome_is_on_the_page(monkeypatch):
+    session, may_end = Session(), threading.Event()
+    session.launch("job", lambda _: may_end.wait() and (lambda page: setattr(page, "tab", "runs")))
+    states = session.library.states
+
+    def end_during_the_poll(fresh):
+        may_end.set()
+        until(lambda: all(job.ended for job in session.jobs.values()))
+        return states(fresh)
+
+    monkeypatch.setattr(session.library, "states", end_during_the_poll)
+    session.poll()
+    assert (session.tab, list(session.launches)) == ("train", ["job"])
+    session.poll()
+    assert (session.tab, session.launches) == ("runs", {})

@@ -89,7 +89,7 @@ class Session(Choices):
             del self.jobs[topic]
             if job.result:
                 job.result(self)
-        self.launches = {topic: job.id for topic, job in self.jobs.items() if not job.ended}
+        self.launches = {topic: job.id for topic, job in self.jobs.items() if not job.error}
 
     def launch(self, topic: str, work: Callable[[Progress], FollowUp], inputs: Any = None) -> None:
         """Begin an action. If it fails, that is said for as long as its `inputs` stay the same."""

@@ -46,7 +46,7 @@ class Choices(param.Parameterized):
     tab = _text("train")
     opened = _ids("The sections that are unfolded.")
     tables = param.Dict({}, doc="Each table's order and page.")
-    launches = param.Dict({}, doc="The ids of the jobs that were begun here and have not ended.")
+    launches = param.Dict({}, doc="The ids of the jobs that were begun here and are under way.")
 
     corpus = _text()
     reading = param.Dict({}, doc="The text options, as they were typed.")
