@@ -70,6 +70,8 @@ def test_a_button_works_while_its_tab_is_being_left():
     view = View(session, main=draw)
     view.settled()
     view.act("tab", "runs")
+    for _ in range(10):
+        view.settled()
     view.act("Go")
     assert pressed == [1]
 

@@ -23,7 +23,7 @@ from w2vlab.ui.widgets.text import explain, join, row, tag
 
 _POLL_SECONDS, _HURRIED_SECONDS, _PULSE_SECONDS = 0.4, 0.15, 1
 _PATIENCE_SECONDS = 0.15  # A result that comes this soon is shown without "Working…" first.
-_FIRST_LOOK_SECONDS = 3
+_FIRST_LOOK_SECONDS, _LAG_SECONDS = 3, 5
 _READING_SECONDS = 2  # A note outlives the actions that follow its own this quickly.
 _CHUNK_BYTES = 1 << 20
 
@@ -41,7 +41,7 @@ class View(pn.viewable.Viewer):
         }
         self._regions["main"] = lambda: section(regions["main"], session) + self._question()
         self._plots = Plots(lambda *action: self._later(0, partial(self.act, *action)))
-        self._frames: deque[Frame] = deque(maxlen=4)  # The latest first.
+        self._frames: deque[Frame] = deque()  # Those that may be on the screen, latest first.
         self._surface: Surface | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._document: Any = None
@@ -187,6 +187,9 @@ class View(pn.viewable.Viewer):
     def _draw(self) -> Frame:
         self._is_stale = False
         self._frames.appendleft(Frame(self.session, self._plots).draw(self._regions))
+        # A drawing can be on the screen until a while after the next one was made.
+        while len(self._frames) > 1 and self._frames[-2].drawn_at < time.monotonic() - _LAG_SECONDS:
+            self._frames.pop()
         self.session.results.drop_unasked()
         self._noted = {x: self._noted.get(x, time.monotonic()) for x in self.session.notes}
         return self._frames[0]

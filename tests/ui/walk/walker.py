@@ -123,7 +123,9 @@ class Walk(ExitStack):
 
     def _check_download(self, window):
         if window.seen.clicks and not window.seen.errors:
-            file = (window.downloads or [None])[0] or window.page.wait_for_event("download")
+            file = (window.downloads or [None])[0] or window.page.wait_for_event(
+                "download", timeout=30_000
+            )
             assert Path(file.path()).stat().st_size, f"{file.suggested_filename} is empty."
 
     def _use(self, window, controls, clicks=1):

@@ -1,6 +1,7 @@
 """One drawing of a view: its HTML, and what each control in it does."""
 
 import json
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ _current: ContextVar["Frame"] = ContextVar("frame")
 class Frame:
     session: "Session"
     plots: Any  # The view's `Plots`.
+    drawn_at: float = field(default_factory=time.monotonic)
     regions: dict[str, str] = field(default_factory=dict)
     handlers: dict[str, Callable[[Any], object] | None] = field(default_factory=dict)
 
