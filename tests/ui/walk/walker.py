@@ -94,7 +94,7 @@ class Walk(ExitStack):
         move(window)
         for each in sorted(self._all(), key=lambda each: each is window):
             each.look()
-        self._stop_slow_work(window)
+        self._stop_slow_work(self.windows[self.visitor][-1])  # The move may have closed a page.
         before, self.runs = self.runs, self.lab.runs()
         for each in filter(earlier.get, self._all()):
             if not (each is window and move == self._travel):
