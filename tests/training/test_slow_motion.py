@@ -162,8 +162,9 @@ def test_the_seed_settles_everything():
         ("a b", {"window": 0}, "window cannot be 0"),
         ("a b", {"epochs": 3}, "has no epochs"),
         ("a b", {"objective": "softmax"}, "negative_sampling or"),
+        ("a a", {"objective": "hierarchical_softmax"}, "a tree over one word"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_shown_is_refused(text, settings, message):
     with pytest.raises(InputError, match=message):

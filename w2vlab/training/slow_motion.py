@@ -25,7 +25,7 @@ from w2vlab.training.settings import Settings
 from w2vlab.training.steps import Network, logistic_terms, take_steps
 from w2vlab.training.trainer import starting_weights
 from w2vlab.training.weights import LiveWeights, Weights
-from w2vlab.training.workload import nothing_to_train
+from w2vlab.training.workload import check_workload, nothing_to_train
 
 SENTENCES = """\
 The king rules the land.
@@ -119,6 +119,7 @@ class SlowMotion:
             raise InputError(f"Slow motion has no {unused[0]}. It takes {', '.join(DEFAULTS)}.")
         if self.settings.objective == "softmax":
             raise InputError("Slow motion shows negative_sampling or hierarchical_softmax.")
+        check_workload(self.corpus, self.settings)
         self._cbow = self.settings.architecture == "cbow"
         sampler = Sampler(self.corpus.frequencies, self.settings)  # One class: a word is its row.
         self._objective, self._work = sampler.objective(self.settings.alpha), sampler.new_work(1)
