@@ -3,10 +3,12 @@
 The browser, the server and the worker all share this machine's cores.
 """
 
+import json
 import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page
 
@@ -160,7 +162,11 @@ class Visitor:
         return pages.seconds_until(self.page, pattern)
 
     def _go_to(self, run: Run) -> None:
-        self.page.goto(f"{self._url}?run={run_id(run)}", wait_until="commit")
+        """With the sidebar set to train that run again."""
+        is_demo = run.description.corpus.generated
+        sidebar = {"corpus": "demo"} if is_demo else {"changes": json.dumps(REFERENCE)}
+        query = urlencode({"run": run_id(run)} | sidebar)
+        self.page.goto(f"{self._url}?{query}", wait_until="commit")
 
     def _open(self, tab: str) -> None:
         self.page.get_by_role("tab", name=tab).click()
