@@ -9,6 +9,7 @@ import numpy as np
 
 from w2vlab.compiled.jit import on_compile
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.subwords import Subwords
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, evaluate
 from w2vlab.evaluation.trail import Trail, parse_pins
@@ -17,6 +18,7 @@ from w2vlab.progress import COMPILING, Progress, Row, State
 from w2vlab.storage import Checkpoint, Contents, CorpusRecord, Description
 from w2vlab.text import Corpus
 from w2vlab.training import Settings, check_workload, learning_rate
+from w2vlab.training.task import Task
 from w2vlab.training.trainer import Trainer, starting_weights
 from w2vlab.training.weights import Weights
 
@@ -86,7 +88,7 @@ def _carried_over(
     if not shared:
         raise InputError(f"The initial vectors have none of the words of {corpus.name}.")
     here, there = np.array(shared).T
-    start = starting_weights(corpus, settings)
+    start = starting_weights(Task(corpus, settings))
     weights = Weights(start.inputs.copy(), start.outputs.copy())
     weights.inputs[here] = origin.vectors.matrix[there]
     if origin.outputs is not None:
@@ -111,8 +113,9 @@ def epochs(
     """Train the epochs that are left. With a `score_every` of 0, only the last one is scored."""
     about, analogies, history = start.description, start.analogies, list(start.checkpoint.history)
     settings = Settings(**about.settings | ({"workers": workers} if workers else {}))
-    words = tuple(corpus.words[: corpus.vocabulary_size(settings.min_count)])
-    trainer = Trainer(corpus, settings, _weights_to_resume(start, len(words)))
+    task = Task(corpus, settings)
+    words = task.vocabulary.words
+    trainer = Trainer(task, _weights_to_resume(start, len(words)), not about.is_from_scratch)
     trail = start.trail or Trail(about.details.get("pins", ()), words)
     followed = GrowingArrays(trail.arrays)
     del start  # So that its weights can go once there are newer ones.
@@ -128,12 +131,18 @@ def epochs(
         row: Row = {"epoch": epoch, "alpha": alpha, "loss": loss}
         if settings.validation:
             row["held_out_loss"] = trainer.held_out_loss(lambda: report(epoch))
-        vectors, score = Vectors(words, weights.inputs, corpus.tokenizer), None
+        subwords, score = None, None
+        if task.parts and weights.parts is not None:
+            sizes = settings.min_n, settings.max_n, settings.bucket
+            subwords = Subwords(*sizes, task.parts.buckets, weights.parts[len(words) :])
+        counts = task.vocabulary.counts
+        vectors = Vectors(words, weights.inputs, corpus.tokenizer, counts=counts, subwords=subwords)
         if analogies and (finished or (score_every and epoch % score_every == 0)):
             score = evaluate(vectors, analogies, workers=settings.workers)
         row |= {name: getattr(score, name, math.nan) for name in SCORES}
         history.append(row | {"seconds": seconds})
-        arrays = {"outputs": weights.outputs}
+        arrays = {"outputs": weights.outputs, "offset": weights.offset, "parts": weights.parts}
+        arrays = {name: array for name, array in arrays.items() if array is not None}
         if trail.pins:
             arrays |= {f"trail.{x}": a for x, a in followed.add(trail.observe(vectors)).items()}
         categories = score.by_category.to_dict("records") if score else []
@@ -173,4 +182,4 @@ def _weights_to_resume(start: Contents, words: int) -> Weights | None:
         return None
     if saved.vectors.matrix.shape != (words, about.settings["vector_size"]):
         raise InputError(f"{about.name} is damaged: its weights do not fit its settings.")
-    return Weights(saved.vectors.matrix, saved.arrays["outputs"])
+    return Weights(saved.vectors.matrix, *map(saved.arrays.get, ("outputs", "offset", "parts")))

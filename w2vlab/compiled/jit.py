@@ -19,7 +19,12 @@ Function = Callable[..., Any]
 
 # Full fastmath would assume that NaN never occurs, and so hide divergence.
 _NAN_SAFE_FASTMATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _NAN_SAFE_FASTMATH, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": _NAN_SAFE_FASTMATH,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -27,7 +32,7 @@ def kernel(function: Function, **options: Any) -> Function:
     # Numba names its cache after the function and misses edits to callees in other files.
     folders = Path(inspect.getfile(function)).parent, Path(__file__).parent
     function.__qualname__ += "_" + "".join(map(_checksum, folders))
-    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    compiled = numba.njit(**_OPTIONS, **options)(function)
     with suppress(
         RuntimeError
     ):  # No folder takes a cache: neither the install nor the user's home.
@@ -61,13 +66,8 @@ def noalloc_overload(choose: Function) -> Function:
 
     The bodies that a run does not need are never compiled.
     """
-    overload(choose, jit_options={"_nrt": False, **_OPTIONS}, strict=False, inline="always")(choose)
+    overload(choose, jit_options={"_nrt": False, **_OPTIONS}, strict=False)(choose)
     return choose
-
-
-def noalloc_inlined_kernel(function: Function) -> Function:
-    """A noalloc kernel that Numba inlines itself, so its large callees are not compiled twice."""
-    return kernel(function, _nrt=False, inline="always")
 
 
 @contextmanager

@@ -59,11 +59,11 @@ def update_rows(
     matrix: np.ndarray,
     rows: Any,
     gradients: Any,
-    gain: float,
+    gains: Any,
     changed: Any,
     upcoming: Any,
 ) -> None:
-    """Add g · input to each output, and gain · Σ g · output to each input's row in `changed`.
+    """Add g · input to each output, and its gain · Σ g · output to each input's row in `changed`.
 
     g is one of `gradients`, which has MOST_ROWS for each input. The pass waits on its stores, so it
     also prefetches as many `upcoming` rows as it has rows.
@@ -94,8 +94,8 @@ def update_rows(
                     )
                     store(matrix, rows[place] + column, moved)
             if member < inputs:
-                place = changed[member] + column
-                store(matrix, place, load(matrix, place) + load(changes, member * LANES) * gain)
+                place, change = changed[member] + column, load(changes, member * LANES)
+                store(matrix, place, load(matrix, place) + change * gains[member])
 
 
 @noalloc_inlined
@@ -106,6 +106,30 @@ def _add_term(
     gradient = splat(gradients[member * MOST_ROWS + slot])
     store(changes, member * LANES, load(changes, member * LANES) + gradient * output)
     return gradient * load(values, member * LANES)
+
+
+@noalloc_inlined
+def add_scaled(matrix: np.ndarray, into: int, scale: float, row: int, upcoming: int) -> None:
+    """Add scale · `row` to the row `into`, and prefetch `upcoming`."""
+    for column in range(0, matrix.shape[1], LANES):
+        prefetch(matrix, upcoming + column, True)
+        moved = load(matrix, into + column) + load(matrix, row + column) * scale
+        store(matrix, into + column, moved)
+
+
+@noalloc_inlined
+def subtract_from(matrix: np.ndarray, row: int, into: int) -> None:
+    """Set the row `into` to `row` − `into`."""
+    for column in range(0, matrix.shape[1], LANES):
+        store(matrix, into + column, load(matrix, row + column) - load(matrix, into + column))
+
+
+@noalloc_inlined
+def fill_up(rows: np.ndarray, size: np.uint64, zeros: int) -> Any:
+    """Add the row of `zeros` until `add_up` can take the rows. Returns their new number."""
+    for extra in range(ROWS_IN_A_SUM):
+        rows[size + np.uint64(extra)] = zeros
+    return (np.int64(size) + ROWS_IN_A_SUM - 1) // ROWS_IN_A_SUM * ROWS_IN_A_SUM
 
 
 @noalloc_inlined

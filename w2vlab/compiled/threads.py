@@ -1,4 +1,4 @@
-"""Threads for kernels: a barrier that needs no trip back to Python."""
+"""Threads for kernels: a barrier and counters that need no trip back to Python."""
 
 import sys
 from typing import Any
@@ -14,25 +14,30 @@ _give_way = types.ExternalFunction(
     "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
 )
 _SPINS_BEFORE_GIVING_WAY = 2000
+MOST_COUNTERS = 64
+_APART = 16  # Each number has cache lines of its own.
 
 
 def new_barrier(threads: int) -> np.ndarray:
-    """The state that `wait_for_all` keeps: arrivals so far, and how many threads take part."""
-    return np.array([0, threads], np.int64)
+    """What threads wait on: how many they are, their arrivals so far, and the counters."""
+    barrier = np.zeros((2 + MOST_COUNTERS) * _APART, np.int64)
+    barrier[0] = threads
+    return barrier
 
 
 def abandon(barrier: np.ndarray) -> None:
     """Release all threads for good, when one of them may never arrive."""
-    barrier[1] = 0
+    barrier[0] = 0
 
 
 @intrinsic
-def _arrive(_: Any, barrier: Any) -> Any:
+def _add_one(_: Any, barrier: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        arrivals = context.make_array(barrier)(context, builder, arguments[0]).data
-        return builder.atomic_rmw("add", arrivals, ir.IntType(64)(1), "acq_rel")
+        start = context.make_array(barrier)(context, builder, arguments[0]).data
+        place = builder.gep(start, [arguments[1]])
+        return builder.atomic_rmw("add", place, ir.IntType(64)(1), "acq_rel")
 
-    return types.int64(barrier), generate
+    return types.int64(barrier, types.intp), generate
 
 
 @intrinsic
@@ -47,11 +52,22 @@ def _read(_: Any, barrier: Any, index: Any) -> Any:
 @noalloc
 def wait_for_all(barrier: np.ndarray) -> bool:
     """Wait until every thread has called this as often. False if the barrier was abandoned."""
-    threads = max(_read(barrier, 1), 1)
-    everyone = (_arrive(barrier) // threads + 1) * threads
+    threads = max(_read(barrier, 0), 1)
+    return wait_for_count(barrier, -1, (_add_one(barrier, _APART) // threads + 1) * threads)
+
+
+@noalloc
+def count_up(barrier: np.ndarray, counter: int) -> None:
+    """Whoever waits for the new count sees all that this thread wrote before it."""
+    _add_one(barrier, (2 + counter) * _APART)
+
+
+@noalloc
+def wait_for_count(barrier: np.ndarray, counter: int, count: int) -> bool:
+    """False if the barrier was abandoned."""
     spins = 0
-    while _read(barrier, 1):
-        if _read(barrier, 0) >= everyone:
+    while _read(barrier, 0):
+        if _read(barrier, (2 + counter) * _APART) >= count:
             return True
         spins += 1
         if spins > _SPINS_BEFORE_GIVING_WAY:

@@ -21,6 +21,7 @@ from w2vlab.errors import InputError, require_count
 from w2vlab.wording import counted
 
 if TYPE_CHECKING:
+    from w2vlab.embedding.subwords import Subwords
     from w2vlab.text import Tokenizer
 
 
@@ -32,7 +33,13 @@ class Vectors:
     """
 
     def __init__(
-        self, words: Iterable[str], matrix: ArrayLike, tokenizer: Tokenizer | None = None
+        self,
+        words: Iterable[str],
+        matrix: ArrayLike,
+        tokenizer: Tokenizer | None = None,
+        *,
+        counts: np.ndarray | None = None,
+        subwords: Subwords | None = None,
     ) -> None:
         self._words = checked_words(words)
         self._rows = dict(zip(self._words, range(len(self._words)), strict=True))
@@ -40,7 +47,7 @@ class Vectors:
             [(word, times)] = Counter(self._words).most_common(1)
             raise InputError(f"{word!r} is listed {times} times. Keep one vector for each word.")
         self._matrix = checked_matrix(matrix, self._words)
-        self._tokenizer = tokenizer
+        self._tokenizer, self._counts, self._subwords = tokenizer, counts, subwords
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -56,6 +63,16 @@ class Vectors:
     def tokenizer(self) -> Tokenizer | None:
         """The tokenizer that made the words, or None for imported vectors."""
         return self._tokenizer
+
+    @property
+    def counts(self) -> np.ndarray | None:
+        """How often each word occurred in the text that it was trained on, if that is known."""
+        return self._counts
+
+    @property
+    def subwords(self) -> Subwords | None:
+        """The n-grams from which unseen words are built, if the model has them."""
+        return self._subwords
 
     @property
     def vector_size(self) -> int:

@@ -11,6 +11,7 @@ import xxhash
 
 from w2vlab.disk import replacing
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.subwords import Subwords
 from w2vlab.storage.records import Checkpoint, Description
 from w2vlab.text import Tokenizer
 
@@ -23,6 +24,11 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, run_id: str) -> None:
     if checkpoint.vectors is not None:
         tensors["inputs"] = checkpoint.vectors.matrix
         tensors["words"] = np.frombuffer(json.dumps(checkpoint.vectors.words).encode(), np.uint8)
+        if checkpoint.vectors.counts is not None:
+            tensors["counts"] = checkpoint.vectors.counts
+        if grams := checkpoint.vectors.subwords:
+            tensors["ngrams"], tensors["ngram_buckets"] = grams.matrix, grams.buckets
+            tensors["ngram_sizes"] = np.array([grams.min_n, grams.max_n, grams.bucket])
     fields = "history", "categories", "details", "finished"
     summary = json.dumps({name: getattr(checkpoint, name) for name in fields})
     checksums = {name: _checksum(array) for name, array in tensors.items()}
@@ -59,7 +65,11 @@ def read_checkpoint(path: Path, about: Description, wanted: Callable[[str], bool
         words = json.loads(tensors.pop("words").tobytes())
         tokenizer = Tokenizer.from_dict(about.tokenizer) if about.tokenizer else None
         tensors["inputs"].flags.writeable = False  # So that Vectors need not copy it.
-        vectors = Vectors(words, tensors.pop("inputs"), tokenizer)
+        subwords, counts = None, tensors.pop("counts", None)
+        if "ngrams" in tensors:
+            sizes = tensors.pop("ngram_sizes").tolist()
+            subwords = Subwords(*sizes, tensors.pop("ngram_buckets"), tensors.pop("ngrams"))
+        vectors = Vectors(words, tensors.pop("inputs"), tokenizer, counts=counts, subwords=subwords)
     return Checkpoint(vectors, tensors, **json.loads(summary))
 
 

@@ -30,12 +30,13 @@ class HuffmanPaths(NamedTuple):
 
 
 def huffman_paths(counts: np.ndarray) -> HuffmanPaths:
-    """Paths of the least mean length, for counts that fall. Node 0 is the root."""
-    return HuffmanPaths(*_paths(np.array(counts, np.int64)))
+    """Paths of the least mean length. Node 0 is the root. A count of 0 is taken as 1."""
+    counts = np.maximum(counts, 1).astype(np.int64)
+    return HuffmanPaths(*_paths(counts, np.argsort(-counts, kind="stable")))
 
 
 @kernel
-def _paths(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _paths(counts: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     words = len(counts)
     root = 2 * words - 2
     weight = np.zeros(root + 1, np.int64)
@@ -48,8 +49,8 @@ def _paths(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     leaf, merged = words - 1, words
     for node in range(words, root + 1):
         for side in (1, -1):
-            if leaf >= 0 and (merged == node or weight[leaf] <= weight[merged]):
-                child, leaf = leaf, leaf - 1
+            if leaf >= 0 and (merged == node or weight[order[leaf]] <= weight[merged]):
+                child, leaf = order[leaf], leaf - 1
             else:
                 child, merged = merged, merged + 1
             weight[node] += weight[child]

@@ -5,6 +5,8 @@ from typing import Any
 from w2vlab.datasets import DEMO_SETTINGS
 from w2vlab.errors import InputError
 
+# What word2vec does without, as it was published.
+PLAIN: dict[str, Any] = {"weight_decay": 0.0, "rate_exponent": 0.0, "center": False}
 _CLASSIC: dict[str, Any] = {
     "alpha": 0.025,
     "min_alpha": 0.0001,
@@ -13,14 +15,14 @@ _CLASSIC: dict[str, Any] = {
     "min_count": 5,
     "epochs": 5,
     "shared_negatives": False,
-}
+} | PLAIN
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "demo": DEMO_SETTINGS,
     "paper": _CLASSIC | {"vector_size": 300, "sample": 1e-5, "subsampling": "centers"},
     "gensim": _CLASSIC | {"vector_size": 100, "sample": 1e-3, "architecture": "cbow"},
 }
-SIZED_SETTINGS = ("epochs", "sample")
+SIZED_SETTINGS = ("epochs", "sample", *PLAIN)
 _VECTOR_SIZES = (10_000, 16), (500_000, 64), (100_000_000, 128), (float("inf"), 300)
 
 
@@ -35,7 +37,7 @@ def settings_for_size(tokens: int) -> dict[str, Any]:
     thinned = float(f"{min(max(500 / tokens, 1e-5), 2e-4):.0e}")
     sample = 0.0 if tokens < 10_000 else 1e-3 if tokens < 100_000 else thinned
     epochs = round(min(max(10 * (17e6 / tokens) ** 0.3, 3), 30))
-    return {"epochs": epochs, "sample": sample}
+    return {"epochs": epochs, "sample": sample} | {"weight_decay": 0.08, "rate_exponent": 0.25, "center": True}
 
 
 def suggested_settings(tokens: int) -> dict[str, Any]:

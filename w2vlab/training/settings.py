@@ -19,6 +19,9 @@ DECIDED_BY = {
     "ns_exponent": "objective",
     "min_alpha": "schedule",
     "subsampling": "sample",
+    "min_n": "subwords",
+    "max_n": "subwords",
+    "bucket": "subwords",
 }
 
 
@@ -188,6 +191,53 @@ class Settings(CheckedSettings):
         label="Noise exponent",
         doc="Negatives are drawn in proportion to their count to this power.",
     )
+    weight_decay = param.Number(
+        default=0.0,
+        bounds=(0, 10),
+        softbounds=(0, 0.5),
+        label="Weight decay λ",
+        doc="How fast the vectors shrink while they train, which keeps them from memorising a small "
+        "text. 0 is plain word2vec.",
+    )
+    rate_exponent = param.Number(
+        default=0.0,
+        bounds=(0, 0.5),
+        label="Rate exponent",
+        doc="Rare words learn faster and frequent words slower, by their count to this power. 0 is "
+        "plain word2vec.",
+    )
+    center = param.Boolean(
+        default=False,
+        label="Centre the vectors",
+        doc="Subtract the mean of all vectors from each. Plain word2vec does not.",
+    )
+    subwords = param.Boolean(
+        default=False,
+        label="Subwords",
+        doc="Build each word's vector from its character n-grams too, as fastText does. Unseen and "
+        "misspelt words then get vectors.",
+    )
+    min_n = param.Integer(
+        default=3,
+        bounds=(1, 20),
+        softbounds=(1, 8),
+        label="Shortest n-gram",
+        doc="In characters, counting the marks for a word's start and end.",
+    )
+    max_n = param.Integer(
+        default=6,
+        bounds=(1, 20),
+        softbounds=(1, 8),
+        label="Longest n-gram",
+        doc="In characters. Longer ones take more time and memory.",
+    )
+    bucket = param.Integer(
+        default=2_000_000,
+        bounds=(1, 2**31 - 1),
+        softbounds=(10_000, 4_000_000),
+        label="N-gram buckets",
+        doc="N-grams are hashed into this many rows. Only the rows in use take memory.",
+    )
     validation = param.Number(
         default=0.0,
         bounds=(0, 0.5),
@@ -216,10 +266,10 @@ class Settings(CheckedSettings):
         doc="Threads to train with. They change the speed, never the result.",
     )
     word_classes = param.Integer(
-        default=min(usable_cores(), 16),
+        default=16,
         bounds=(1, MOST_WORD_CLASSES),
         label="Word classes",
-        doc="The most classes that the words are split into. Each can keep one worker busy.",
+        doc="The most partitions that the words are split into. Each can keep one worker busy.",
     )
 
     def applies(self, name: str) -> bool:
@@ -233,6 +283,8 @@ class Settings(CheckedSettings):
                 f"min_alpha ({self.min_alpha:g}) is above alpha ({self.alpha:g}), so the learning "
                 "rate would rise. Lower min_alpha, or use schedule='constant'."
             )
+        if self.subwords and self.min_n > self.max_n:
+            raise InputError(f"min_n ({self.min_n}) is above max_n ({self.max_n}). Lower min_n.")
 
 
 SETTING_NAMES = tuple(name for name in Settings.param if name != "name")

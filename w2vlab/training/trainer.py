@@ -1,67 +1,77 @@
-"""The epoch loop: passages of text go to the threads, and losses and weights come back."""
+"""One run, epoch by epoch. A back end does the arithmetic."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
-from w2vlab.compiled.pool import AdaptivePool
 from w2vlab.errors import DivergenceError, InputError
-from w2vlab.machine import usable_cores
-from w2vlab.text import Corpus
-from w2vlab.training.architectures import train_cbow, train_skipgram
-from w2vlab.training.objectives import Objective
-from w2vlab.training.passages import Text, passages
-from w2vlab.training.sampler import Sampler, begin_epoch
+from w2vlab.training.cpu import CpuBackend
 from w2vlab.training.schedules import learning_rate
-from w2vlab.training.settings import Settings
-from w2vlab.training.steps import Network
-from w2vlab.training.weights import LiveWeights, Weights
-from w2vlab.training.workload import check_workload, nothing_to_train
+from w2vlab.training.task import Task
+from w2vlab.training.weights import Weights, random_rows
+from w2vlab.training.workload import nothing_to_train
 
-# Between passages, the rate changes and Python can report progress and stop. They grow with the
-# number of lanes, so that each lane has enough work between two barriers.
-_LONGEST_PASSAGE_PER_LANE, _PASSAGE_SECONDS_PER_LANE, _MOST_LANES_COUNTED = 1 << 18, 0.05, 16
-_RATE_CHANGES_TIMES_LANES, _FEWEST_RATE_CHANGES = 400, (50, 200)
 _DIVERGED = 3  # Times the loss of an untrained model.
 _START, _TRAINING, _HELD_OUT = range(3)  # Independent streams of random numbers.
 
 
+class Backend(Protocol):
+    """Holds the weights of a `Task`, and moves them as `training.reference` does."""
+
+    def compile(self) -> None:
+        """Do now what would otherwise slow the first epoch."""
+
+    def assign(self, weights: Weights) -> None:
+        """Go on from these."""
+
+    def epoch(
+        self,
+        random: np.random.Generator,
+        rate_at: Callable[[float], float],
+        on_progress: Callable[[float], None],
+        held_out: bool = False,
+        locked: bool = False,
+    ) -> float | None:
+        """Go through the text, or its held-out part, and return the mean loss of a prediction.
+
+        Both functions get the share of the epoch that is done. While `locked`, only Z moves.
+        Returns None if the text gave no pair.
+        """
+
+    def weights(self, recenter: bool) -> Weights:
+        """A read-only copy, from which a run would go on exactly as this one will.
+
+        With `recenter`, its offset is the present mean of H. Raises OverflowError if a weight has
+        blown up.
+        """
+
+
 class Trainer:
-    """Trains one run. An epoch depends only on the seed, its number and the weights before it."""
+    """Trains one run. An epoch depends only on the seed, its number and the weights before it.
 
-    def __init__(self, corpus: Corpus, settings: Settings, start: Weights | None = None) -> None:
-        corpus.verify()
-        load = check_workload(corpus, settings)
-        self._corpus, self.settings = corpus, settings
-        self.sampler = sampler = Sampler(corpus.frequencies[: load.vocabulary], settings)
-        self._kernel = train_cbow if settings.architecture == "cbow" else train_skipgram
+    A run that is `continued` from other vectors keeps their centre, and so stays in their space.
+    """
 
-        lanes = min(sampler.classes, _MOST_LANES_COUNTED)
-        shares = (
-            lanes * _PASSAGE_SECONDS_PER_LANE / load.thread_seconds,
-            settings.epochs / np.clip(_RATE_CHANGES_TIMES_LANES / lanes, *_FEWEST_RATE_CHANGES),
-        )
-        length = min(math.ceil(len(corpus.ids) * min(shares)), lanes * _LONGEST_PASSAGE_PER_LANE)
-        self._text = sampler.new_text(corpus.ids, length)
-        self.work = sampler.new_work()
-        self.network = sampler.new_network(self.work)
-        self._threads = min(settings.workers, sampler.classes, usable_cores())
-        self._pool = AdaptivePool(self._threads)
-
-        layouts = sampler.inputs, sampler.outputs
-        self.weights = LiveWeights(self.network, settings.vector_size, *layouts)
-        if start is None:
-            self.weights.randomize(self._random(_START))
-        else:
-            self.weights.assign(start)
+    def __init__(
+        self,
+        task: Task,
+        start: Weights | None = None,
+        continued: bool = False,
+        backend: Callable[[Task], Backend] = CpuBackend,
+    ) -> None:
+        task.corpus.verify()
+        self._task, self._backend = task, backend(task)
+        self._recenters = task.settings.center and not continued
+        start = start or starting_weights(task)
+        self._backend.assign(start)
+        self._locked = start if task.settings.locked_epochs else None
 
     def compile(self) -> None:
         """Compile the kernels or load them from the cache, so that no epoch's time includes it."""
-        nothing = self._text._replace(starts=self._text.starts[:0])
-        self._kernel(0, nothing, self.sampler.objective(0.0), self.network, self.work)
+        self._backend.compile()
 
     def train_epoch(
         self, epoch: int, on_progress: Callable[[float], None]
@@ -70,18 +80,19 @@ class Trainer:
 
         `on_progress` gets the epochs done so far, as a fraction. It may raise, to stop.
         """
-        settings = self.settings
-        self.network = self.network._replace(gain=float(epoch > settings.locked_epochs))
-        loss = self._mean_loss(
-            self._random(_TRAINING, epoch),
+        settings = self._task.settings
+        self._locked = self._locked if epoch <= settings.locked_epochs else None
+        loss = self._backend.epoch(
+            _random(self._task, _TRAINING, epoch),
             lambda done: learning_rate(settings, (epoch - 1 + done) / settings.epochs),
             lambda done: on_progress(epoch - 1 + done),
+            locked=self._locked is not None,
         )
         if loss is None:
-            raise nothing_to_train(self._corpus, settings)
-        if loss <= _DIVERGED * self.sampler.untrained_loss + 1:
+            raise nothing_to_train(self._task.corpus, settings)
+        if loss <= _DIVERGED * self._task.untrained_loss + 1:
             with suppress(OverflowError):  # In the very last steps, which the loss has not seen.
-                return loss, self.weights.copy(self._threads)
+                return loss, self._weights()
         kept = f"Epoch {epoch - 1} is kept. " if epoch > 1 else ""
         raise DivergenceError(
             f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}: the learning "
@@ -90,57 +101,32 @@ class Trainer:
 
     def held_out_loss(self, on_progress: Callable[[], None]) -> float:
         """The mean loss on the text set aside, with the same draws every time."""
-        random = self._random(_HELD_OUT)
-        loss = self._mean_loss(random, lambda _: 0.0, lambda _: on_progress(), held_out=True)
+        random = _random(self._task, _HELD_OUT)
+        loss = self._backend.epoch(random, lambda _: 0.0, lambda _: on_progress(), held_out=True)
         if loss is None:
             raise InputError(
-                f"validation={self.settings.validation:g} sets aside too little text to hold a "
-                "pair of words. Raise validation, or set it to 0."
+                f"validation={self._task.settings.validation:g} sets aside too little text to hold "
+                "a pair of words. Raise validation, or set it to 0."
             )
         return loss
 
-    def passages(
-        self, random: np.random.Generator, held_out: bool = False
-    ) -> Iterator[tuple[Text, float, float]]:
-        """Begin an epoch. Each passage comes with the share that is done before and after it."""
-        begin_epoch(self.work, random)
-        return passages(self._text, held_out, random)
-
-    def _random(self, *stream: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(self.settings.seed, spawn_key=stream))
-
-    def _mean_loss(
-        self,
-        random: np.random.Generator,
-        rate_at: Callable[[float], float],
-        on_progress: Callable[[float], None],
-        held_out: bool = False,
-    ) -> float | None:
-        lanes = self.work.lanes
-        for passage, before, after in self.passages(random, held_out):
-            alpha = rate_at((before + after) / 2)
-            network = self.network._replace(alpha=alpha)
-            share = partial(self._train_share, passage, self.sampler.objective(alpha), network)
-            self._pool.run(share, amount=len(passage.starts))
-            if not np.isfinite(lanes["loss"].sum()):
-                break
-            on_progress(after)
-        predictions = int(lanes["predictions"].sum())
-        return float(lanes["loss"].sum()) / predictions if predictions else None
-
-    def _train_share(
-        self,
-        text: Text,
-        objective: Objective,
-        network: Network,
-        thread: int,
-        threads: int,
-        barrier: np.ndarray,
-    ) -> None:
-        work = self.work._replace(threads=threads, barrier=barrier)
-        self._kernel(thread, text, objective, network, work)
+    def _weights(self) -> Weights:
+        if self._locked is None:
+            return self._backend.weights(self._recenters)
+        weights = replace(self._locked, outputs=self._backend.weights(False).outputs)
+        self._backend.assign(weights)
+        return weights
 
 
-def starting_weights(corpus: Corpus, settings: Settings) -> Weights:
-    """What a run begins with, unless it is given other weights."""
-    return Trainer(corpus, settings).weights.copy()
+def starting_weights(task: Task) -> Weights:
+    """What a run begins with, unless it is given other weights: H uniform in ±1/M, and Z zero."""
+    words, size, random = len(task.vocabulary.words), task.settings.vector_size, _random(task, _START)
+    outputs = np.broadcast_to(np.float32(0), (len(task.as_output), size))
+    if task.parts is None:
+        return Weights(random_rows(random, words, size), outputs)
+    parts = random_rows(random, words + len(task.parts.buckets), size)
+    return Weights(task.parts.compose(parts), outputs, parts=parts)
+
+
+def _random(task: Task, *stream: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(task.settings.seed, spawn_key=stream))

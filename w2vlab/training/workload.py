@@ -9,6 +9,7 @@ from w2vlab.machine import free_memory
 from w2vlab.text import Corpus
 from w2vlab.training.distributions import keep_probability, pair_probability
 from w2vlab.training.settings import Settings
+from w2vlab.training.vocabulary import Vocabulary
 
 LARGEST_VECTOR_SIZE = 10_000
 LARGEST_SOFTMAX_VOCABULARY = 20_000
@@ -31,10 +32,14 @@ class Workload:
     memory_bytes: int
 
 
-def estimate_workload(corpus: Corpus, settings: Settings) -> Workload:
-    counts = corpus.frequencies[: corpus.vocabulary_size(settings.min_count)]
-    words, tokens = len(counts), int(counts.sum())
-    centers = float(counts @ keep_probability(counts, settings.sample)) * (1 - settings.validation)
+def estimate_workload(
+    corpus: Corpus, settings: Settings, vocabulary: Vocabulary | None = None
+) -> Workload:
+    """By default, for the corpus's own vocabulary."""
+    vocabulary = vocabulary or Vocabulary.of(corpus, settings.min_count)
+    words, tokens = len(vocabulary.words), int(vocabulary.in_corpus.sum())
+    kept = vocabulary.in_corpus * keep_probability(vocabulary.counts, settings.sample)
+    centers = float(kept.sum()) * (1 - settings.validation)
 
     # Sentences are taken to have geometric lengths: each word ends one with the same chance.
     in_windows = centers if settings.subsampling == "corpus" else tokens
@@ -64,11 +69,13 @@ def estimate_workload(corpus: Corpus, settings: Settings) -> Workload:
     )
 
 
-def check_workload(corpus: Corpus, settings: Settings) -> Workload:
+def check_workload(
+    corpus: Corpus, settings: Settings, vocabulary: Vocabulary | None = None
+) -> Workload:
     """The estimate, or an error that says why this run cannot work and what to change."""
     settings.check()
-    load = estimate_workload(corpus, settings)
-    if load.vocabulary == 0:
+    load = estimate_workload(corpus, settings, vocabulary)
+    if load.tokens == 0:
         raise InputError(
             f"There is nothing to train on: no word occurs min_count={settings.min_count} times. "
             f"The commonest has a count of {corpus.frequencies[0]}. Lower min_count."

@@ -1,4 +1,4 @@
-"""The random draws of training: which words are kept, how far a window reaches, the negatives.
+"""The random draws of training: which words are kept, how wide a window is, the negatives.
 
 A `source` is any record with a `random` field, which holds the generator's state.
 """
@@ -30,9 +30,10 @@ def alias_table(weights: np.ndarray, starts: np.ndarray | None = None) -> np.nda
     table = np.empty(len(weights), ALIAS_SLOT)
     table["other"], table["chance"] = np.arange(len(weights)), CERTAIN
     for start, stop in pairwise([0, len(weights)] if starts is None else starts):
-        shares = weights[start:stop] / weights[start:stop].mean()
-        short, tall = np.flatnonzero(shares < 1), np.flatnonzero(shares >= 1)
-        _fill_slots(table[start:stop], int(start), shares, short, tall)
+        if weights[start:stop].any():  # Whole numbers, so that every CPU makes the same table.
+            shares = np.rint(weights[start:stop] / weights[start:stop].mean() * CERTAIN).astype(int)
+            short, tall = np.flatnonzero(shares < CERTAIN), np.flatnonzero(shares >= CERTAIN)
+            _fill_slots(table[start:stop], int(start), shares, short, tall)
     return table
 
 
@@ -43,12 +44,12 @@ def _fill_slots(
     """Top each short slot up from a tall one, which may then be short itself."""
     waiting = len(short)
     for donor in tall:
-        while waiting and shares[donor] >= 1:
+        while waiting and shares[donor] >= CERTAIN:
             waiting -= 1
             slot = short[waiting]
-            table[slot].chance, table[slot].other = shares[slot] * CERTAIN, start + donor
-            shares[donor] -= 1 - shares[slot]
-        if shares[donor] < 1:
+            table[slot].chance, table[slot].other = shares[slot], start + donor
+            shares[donor] -= CERTAIN - shares[slot]
+        if shares[donor] < CERTAIN:
             short[waiting] = donor
             waiting += 1
 
@@ -64,6 +65,11 @@ def _random_bits(source: Any) -> np.uint64:
 @noalloc_inlined
 def happens(source: Any, chance: int) -> Any:
     return _random_bits(source) >> np.uint64(33) < chance
+
+
+@noalloc_inlined
+def draw_below(source: Any, limit: int) -> Any:
+    return np.int64((_random_bits(source) >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
 
 @noalloc_inlined
@@ -92,11 +98,11 @@ def draw_negative(source: Any, table: Any, start: int, stop: int, positive: int)
 
 
 @noalloc_inlined
-def draw_window(source: Any, reaches: Any, tokens: np.ndarray, center: int) -> tuple[Any, Any]:
+def draw_window(source: Any, radii: Any, tokens: np.ndarray, center: int) -> tuple[Any, Any]:
     """The first and last position of a window, which ends where the sentence does."""
     left = right = np.int64(center)
-    reach = draw(source, reaches, 0, len(reaches))
-    for gap in range(len(reaches)):  # Stopping early would be a mispredicted branch.
-        left -= (gap <= reach) & (tokens[np.uint64(left - 1)] != SENTENCE_END)
-        right += (gap <= reach) & (tokens[np.uint64(right + 1)] != SENTENCE_END)
+    radius = draw(source, radii, 0, len(radii))
+    for gap in range(len(radii)):  # Stopping early would be a mispredicted branch.
+        left -= (gap <= radius) & (tokens[np.uint64(left - 1)] != SENTENCE_END)
+        right += (gap <= radius) & (tokens[np.uint64(right + 1)] != SENTENCE_END)
     return left, right
