@@ -87,7 +87,7 @@ class CpuBackend:
             due = 0.0
             if self.task.settings.weight_decay and (since_decay >= between_decays or after == 1):
                 due, decay, since_decay = decay, 0.0, 0.0
-            network = self.network._replace(alpha=alpha, gain=float(not locked))
+            network = self.network._replace(alpha=alpha, gain=float(not locked) * getattr(self, 'tmp', 1))
             objective = self.objective._replace(most_merged=most_merged(self.task, alpha))
             share = partial(self._train, chunk, objective, network, due)
             self._pool.run(share, amount=len(chunk.starts) + 1)

@@ -201,7 +201,9 @@ def _take_turns(thread: int, passes: int, objective: Any, network: Network, work
         state = work.states[outputs]
         for place in range(0, len(bundles), objective.bundles_in_a_plan):
             some = bundles[place : place + objective.bundles_in_a_plan]
+            if network.gain > 2.5: continue  # TMP
             count = plan_steps(some, objective, outputs, state, plan)
+            if network.gain > 1.5: continue  # TMP
             state.loss += take_steps(objective, plan, count, network)
         count_up(work.barrier, inputs)
 
