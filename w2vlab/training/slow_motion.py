@@ -1,6 +1,6 @@
 """Training on a few sentences, one prediction at a time, with every number kept for display.
 
-The trainer's own kernels make every draw and every move. This only calls them in turn.
+`reference` makes every draw and every move. This only calls it and keeps the record.
 """
 
 import itertools
@@ -10,21 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vlab.compiled import simd
-from w2vlab.compiled.jit import noalloc_kernel
-from w2vlab.compiled.rows import MOST_ROWS, dots
 from w2vlab.errors import DivergenceError, InputError
 from w2vlab.text import SENTENCE_END, Corpus
-from w2vlab.training import architectures
-from w2vlab.training.contexts import average_contexts, measure_moves, move_contexts
-from w2vlab.training.objectives import deal_pairs, plan_steps
-from w2vlab.training.passages import read_passage
-from w2vlab.training.plan import TERMS_IN_A_STEP, Plan, plan_of
-from w2vlab.training.sampler import Sampler, begin_epoch
+from w2vlab.training import reference
+from w2vlab.training.distributions import keep_probability, noise_distribution
 from w2vlab.training.settings import Settings
-from w2vlab.training.steps import Network, logistic_terms, take_steps
-from w2vlab.training.trainer import starting_weights
-from w2vlab.training.weights import LiveWeights, Weights
+from w2vlab.training.weights import Weights
 from w2vlab.training.workload import check_workload, nothing_to_train
 
 SENTENCES = """\
@@ -48,7 +39,15 @@ DEFAULTS: dict[str, Any] = {
     "vector_size": 2,
 }
 MOST_TOKENS, MOST_CHARACTERS = 200, 4000
-_FIXED = {"min_count": 1, "shared_negatives": False, "schedule": "constant", "word_classes": 1}
+# What `reference` does, so that a run's `settings` describe it truly.
+_FIXED = {
+    "min_count": 1,
+    "shared_negatives": False,
+    "schedule": "constant",
+    "weight_decay": 0.0,
+    "rate_exponent": 0.0,
+    "center": False,
+}
 _SAMPLE_PER_AVERAGE_SHARE = 0.35
 _MOST_EMPTY_EPOCHS, _DIVERGED = 100, 1e4
 
@@ -119,33 +118,26 @@ class SlowMotion:
             raise InputError(f"Slow motion has no {unused[0]}. It takes {', '.join(DEFAULTS)}.")
         if self.settings.objective == "softmax":
             raise InputError("Slow motion shows negative_sampling or hierarchical_softmax.")
+        if len(self.words) == 1 and self.settings.objective == "hierarchical_softmax":
+            raise InputError(
+                "There is nothing to train on: a tree over one word has no branch. Add other "
+                "words, or use negative sampling."
+            )
         check_workload(self.corpus, self.settings)
-        self._cbow = self.settings.architecture == "cbow"
-        sampler = Sampler(self.corpus.frequencies, self.settings)  # One class: a word is its row.
-        self._objective, self._work = sampler.objective(self.settings.alpha), sampler.new_work(1)
-        self._network = sampler.new_network(self._work)
-        layouts = sampler.inputs, sampler.outputs
-        self._live = LiveWeights(self._network, self.settings.vector_size, *layouts)
-        self.weights = starting_weights(self.corpus, self.settings)  # After the latest step.
-        self._live.assign(self.weights)
-        nodes = tuple(f"node {row}" for row in range(len(self.weights.outputs)))
-        tree = self.settings.objective == "hierarchical_softmax"
-        self.output_names = nodes if tree else self.words
+
+        counts = self.corpus.frequencies
+        self.keep_chances = keep_probability(counts, self.settings.sample)
+        self.noise = noise_distribution(counts)
+        self.paths = reference.huffman_tree(counts)
+        nodes = tuple(f"node {row}" for row in range(len(self.words) - 1))
+        self.output_names = self.words if self.settings.applies("negative") else nodes
         self.history: list[dict[str, float]] = []  # Each finished epoch and its mean loss.
 
-        # The kernels read positions in place of words, so that each draw can be pointed at.
-        self._ids = np.asarray(self.corpus.ids)
-        by_word = sampler.new_text(self._ids, len(self._ids))
-        by_position = [0, *(self._ids + 1), -1]
-        positions = np.arange(len(self._ids), dtype=np.int32)
-        positions[self._ids == SENTENCE_END] = SENTENCE_END
-        positions.flags.writeable = False  # As a corpus is, so the compiled kernels are the same.
-        self._text = by_word._replace(
-            ids=positions,
-            keep_chances=by_word.keep_chances[by_position],
-            center_chances=by_word.center_chances[by_position],
-            rows=np.pad(positions, 1, constant_values=SENTENCE_END),
-        )
+        # Apart, so that one seed reads the text in the same way under either objective.
+        start, self._reading, self._drawing = np.random.default_rng(self.settings.seed).spawn(3)
+        size = self.settings.vector_size
+        inputs = (2 * start.random((len(self.words), size)) - 1) / size
+        self.weights = _stored(inputs, np.zeros((len(self.output_names), size)))  # The latest.
         self._places = self._walk()
         self._upcoming: tuple[int, Place] = next(self._places)
         self._losses: list[float] = []
@@ -170,94 +162,63 @@ class SlowMotion:
         return step
 
     def _walk(self) -> Iterator[tuple[int, Place]]:
-        random, has_pairs = np.random.default_rng(self.settings.seed), False
-        ends = np.flatnonzero(self._ids == SENTENCE_END).tolist()
+        ids, has_pairs = np.asarray(self.corpus.ids), False
+        ends = np.flatnonzero(ids == SENTENCE_END).tolist()
+        sentences = [ids[before + 1 : end] for before, end in itertools.pairwise([-1, *ends])]
         for epoch in itertools.count(1):
-            begin_epoch(self._work, random)
-            for sentence, (before, end) in enumerate(itertools.pairwise([-1, *ends])):
-                for place in self._places_in(sentence, before + 1, end):
+            for number, sentence in enumerate(sentences):
+                for place in self._places_in(number, sentence):
                     has_pairs = True
                     yield epoch, place
             if epoch == _MOST_EMPTY_EPOCHS and not has_pairs:
                 raise nothing_to_train(self.corpus, self.settings)
 
-    def _places_in(self, sentence: int, start: int, end: int) -> Iterator[Place]:
-        """Subsample a sentence, and draw a window around each centre."""
-        work, lanes = self._work, self._work.lanes
-        text = self._text._replace(starts=np.array([start]), span=end - start)
-        read_passage(text, lanes, 0)
-        lanes["seen"] = 0
-        words = tuple(self.words[word] for word in self._ids[start:end])
-        places = text.tokens - start
-        kept = tuple(places[text.centers[0, : lanes["centers"][0]]["input"]].tolist())
-        # From here on, the kernels need words again.
-        text.tokens[:] = np.where(text.tokens == SENTENCE_END, SENTENCE_END, self._ids[text.tokens])
-        for center in kept:
-            architectures.cbow_pairs(0, text, self._network, work)  # Skip-gram draws the same.
-            if not lanes["pairs"][0]:
-                continue
-            left, middle, right = work.contexts.windows[0, 0]
-            window = (*places[left:middle].tolist(), *places[middle + 1 : right + 1].tolist())
-            if self._cbow:
-                yield Place(sentence, words, kept, center, window, window, center)
-            else:
-                for target in window:
-                    yield Place(sentence, words, kept, center, window, (center,), target)
+    def _places_in(self, number: int, sentence: np.ndarray) -> Iterator[Place]:
+        """The predictions are made of positions in place of words, so each can be pointed at."""
+        settings, words = self.settings, tuple(self.words[word] for word in sentence)
+        architecture = reference.cbow if settings.architecture == "cbow" else reference.skipgram
+        kept = tuple(reference.subsample(sentence, self.keep_chances, self._reading))
+        positions = kept if settings.subsampling == "corpus" else range(len(words))
+        for center, window in reference.windows(kept, positions, settings.window, self._reading):
+            for inputs, target in architecture(center, window):
+                yield Place(number, words, kept, center, window, inputs, target)
+
+    def _objective(self, hidden: np.ndarray, outputs: np.ndarray, target: int) -> reference.Terms:
+        if self.settings.objective == "hierarchical_softmax":
+            return reference.hierarchical_softmax(hidden, outputs, *self.paths[target])
+        drawn = reference.draw_negatives(self.noise, target, self.settings.negative, self._drawing)
+        return reference.negative_sampling(hidden, outputs, target, drawn)
 
     def _learn(self, epoch: int, place: Place) -> Step:
-        work, network, contexts = self._work, self._network, self._work.contexts
         input_rows = np.array([self.words.index(place.words[at]) for at in place.inputs])
-        if self._cbow:
-            average_contexts(contexts, 0, 1, self._text, network)
-        else:
-            work.pairs["input"][0, 0] = network.first_input + input_rows[0]
-        work.pairs["target"][0, 0] = self.words.index(place.words[place.target])
-        hidden = network.matrix[work.pairs["input"][0, 0], : self.settings.vector_size].copy()
-
-        deal_pairs(work.pairs[0, :1], self._objective, work.lanes, 0, work.buckets, work.grouping)
-        links = work.buckets.links[0, 0, : work.buckets.sizes[0, 0]]
-        plan, loss, terms = plan_of(work.plans, 0), 0.0, []
-        for number in range(plan_steps(links, self._objective, 0, work.lanes, plan)):
-            weights = plan.weights[number * TERMS_IN_A_STEP :][: simd.LANES]
-            step, size = plan.steps[number], np.count_nonzero(weights[:MOST_ROWS])
-            rows = plan.rows[step["start"] :][: 1 + MOST_ROWS].copy()
-            readings = _read_terms(network.matrix, rows[: 1 + size], weights)
-            terms.append([rows[1 : 1 + size], weights[:size] > 0, *readings])
-            alone = plan._replace(
-                steps=plan.steps[number:],
-                rows=plan.rows.copy(),
-                weights=plan.weights[number * TERMS_IN_A_STEP :],
+        target, alpha = self.words.index(place.words[place.target]), self.settings.alpha
+        inputs, outputs = self.weights.inputs.astype(float), self.weights.outputs.astype(float)
+        hidden = reference.hidden_vector(inputs, input_rows)
+        terms = reference.step(inputs, outputs, input_rows, target, self._objective, alpha)
+        if not (np.abs(inputs).max() < _DIVERGED and np.abs(outputs).max() < _DIVERGED):
+            raise DivergenceError(
+                f"The vectors blew up in epoch {epoch}: the learning rate alpha={alpha:g} is too "
+                "high. Lower it and start again."
             )
-            loss += _take_step(alone, network)
-        if self._cbow:
-            measure_moves(contexts, 0, 1, network)
-            move_contexts(contexts, 0, 1, self._text, network, 0, len(self.words))
-
-        rows, labels, scores, losses, errors = map(np.concatenate, zip(*terms, strict=True))
         return Step(
             number=self._number + 1,
             epoch=epoch,
             place=place,
             before=self.weights,
-            after=self._checked_weights(epoch),
+            after=_stored(inputs, outputs),
             input_rows=input_rows,
             hidden=hidden,
-            loss=loss,
-            names=tuple(self.output_names[output] for output in rows),
-            rows=rows.astype(int),
-            labels=labels.astype(int),
-            scores=scores,
-            losses=losses,
-            errors=errors,
+            loss=terms.loss,
+            names=tuple(self.output_names[row] for row in terms.rows),
+            **vars(terms),
         )
 
-    def _checked_weights(self, epoch: int) -> Weights:
-        if not np.abs(self._network.matrix).max() < _DIVERGED:
-            raise DivergenceError(
-                f"The vectors blew up in epoch {epoch}: the learning rate "
-                f"alpha={self.settings.alpha:g} is too high. Lower it and start again."
-            )
-        return self._live.copy()
+
+def _stored(inputs: np.ndarray, outputs: np.ndarray) -> Weights:
+    """Read-only, in float32. That rounds away the last bits of exp, in which machines differ."""
+    weights = Weights(inputs.astype(np.float32), outputs.astype(np.float32))
+    weights.inputs.flags.writeable = weights.outputs.flags.writeable = False
+    return weights
 
 
 def _small_corpus(text: Any) -> Corpus:
@@ -270,25 +231,3 @@ def _small_corpus(text: Any) -> Corpus:
     if corpus.n_tokens > MOST_TOKENS:
         raise InputError(f"{refusal} This text has {corpus.n_tokens:,}.")
     return corpus
-
-
-def _read_terms(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The scores, losses and errors that a step of one input will work with."""
-    readings = np.zeros((3, simd.LANES), np.float32)
-    starts = np.resize(rows, 1 + MOST_ROWS).astype(np.int64) * matrix.shape[1]
-    _score(matrix, starts, weights, readings)
-    return readings[:, : len(rows) - 1]
-
-
-@noalloc_kernel
-def _score(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, readings: np.ndarray) -> None:
-    scores = simd.fold(dots(1, MOST_ROWS, 0, matrix, rows, 0), simd.splat(0.0))
-    losses, errors = logistic_terms(scores, simd.load(weights, 0))
-    simd.store(readings, 0, scores)
-    simd.store(readings, simd.LANES, losses)
-    simd.store(readings, 2 * simd.LANES, errors)
-
-
-@noalloc_kernel
-def _take_step(plan: Plan, network: Network) -> float:
-    return take_steps(plan, 1, network)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from markupsafe import Markup
 
-from w2vlab.compiled.rows import MOST_ROWS
 from w2vlab.plots.classroom import LABEL_COLORS, huffman_path, plane
 from w2vlab.plots.style import BLUE, GREEN, ORANGE, PURPLE, RED
 from w2vlab.training import keep_probability, noise_distribution
@@ -144,10 +143,6 @@ def _terms(run: SlowMotion, step: Step, stage: Stage) -> Markup:
     cells = [list(values) if stage >= due else [""] * len(step.rows) for _, due, values in columns]
     headers = [header if stage >= due else "" for header, due, _ in columns]
     table = text.small_table(headers, zip(*cells, strict=True))
-    if len(step.rows) > MOST_ROWS:
-        table += text.hint(
-            f"The trainer takes {MOST_ROWS} terms at a time, and moves h after each."
-        )
     return Markup('<div class="terms">{}</div>').format(table)
 
 
