@@ -1,3 +1,6 @@
+import hashlib
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -6,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vlab import DivergenceError, InputError, SlowMotion, Vectors
-from w2vlab.training import keep_probability, noise_distribution, slow_motion
+from w2vlab.training import keep_probability, noise_distribution, reference
 from w2vlab.training.huffman import huffman_paths
 
 ARCHITECTURES = ["skipgram", "cbow"]
@@ -14,18 +17,16 @@ OBJECTIVES = ["negative_sampling", "hierarchical_softmax"]
 
 
 def assert_follows_the_equations(run, step):
-    """Eq. 5 in float64. Like the trainer, it scores up to eight terms before it moves any."""
+    """Eq. 5, one term at a time, each from the weights before the step."""
     inputs, outputs = step.before.inputs.astype(float), step.before.outputs.astype(float)
     rows = [run.words.index(step.place.words[at]) for at in step.place.inputs]
     hidden, change, scores = inputs[rows].mean(axis=0), 0.0, []
     np.testing.assert_allclose(step.hidden, hidden, atol=1e-5)
-    for first in range(0, len(step.rows), 8):
-        h, part = hidden + change, step.rows[first : first + 8]
-        scores += list(outputs[part] @ h)
-        for row, label, score in zip(part, step.labels[first:], scores[first:], strict=False):
-            pull = run.settings.alpha * (label - 1 / (1 + np.exp(-score)))
-            change = change + pull * outputs[row]
-            outputs[row] += pull * h
+    for row, label in zip(step.rows, step.labels, strict=True):
+        scores.append(step.before.outputs[row] @ hidden)
+        rate = run.settings.alpha * (label - 1 / (1 + np.exp(-scores[-1])))
+        change += rate * step.before.outputs[row]
+        outputs[row] += rate * hidden
     np.add.at(inputs, rows, change)
 
     sigmoids = 1 / (1 + np.exp(-np.array(scores)))
@@ -74,10 +75,19 @@ def test_so_they_do_on_any_text(sentences, architecture, negative, window, size)
         assert_follows_the_equations(run, step)
 
 
-def test_it_is_the_trainer_that_moves_the_vectors(monkeypatch):
-    monkeypatch.setattr(slow_motion, "_take_step", lambda *_: 0.0)
-    run = SlowMotion()
-    assert not run.finish_epoch().after.outputs.any()
+def test_it_is_the_reference_that_moves_the_vectors(monkeypatch):
+    monkeypatch.setattr(reference, "update", lambda *_: None)
+    assert not SlowMotion().finish_epoch().after.outputs.any()
+
+
+def test_it_needs_none_of_the_trainers_kernels():
+    code = """
+import sys, w2vlab
+w2vlab.SlowMotion(objective="hierarchical_softmax").finish_epoch()
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "w2vlab.training.reference" in loaded
+    assert not {"w2vlab.training.cpu", "w2vlab.training.huffman"} & set(loaded)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -151,6 +161,31 @@ def test_the_seed_settles_everything():
     assert not np.array_equal(first.inputs, other.inputs)
 
 
+def digest_of_every_variant():
+    digest = hashlib.sha256()
+    for architecture in ARCHITECTURES:
+        for objective in OBJECTIVES:
+            run = SlowMotion(architecture=architecture, objective=objective)
+            for _ in range(20):
+                run.finish_epoch()
+            digest.update(np.vstack([run.weights.inputs, run.weights.outputs]).astype("<f4").data)
+    return digest.hexdigest()[:16]
+
+
+def test_a_seed_gives_the_same_bits_wherever_this_test_runs():
+    assert digest_of_every_variant() == "3be88f7e5d44e478"
+
+
+def test_a_machine_whose_exp_differs_in_the_last_bit_gives_the_same_vectors(monkeypatch):
+    ours, exp = digest_of_every_variant(), np.exp
+    monkeypatch.setattr(np, "exp", lambda x: np.nextafter(exp(x), 2))
+    assert digest_of_every_variant() == ours
+
+
+def test_a_text_of_one_word_has_no_negatives():
+    assert SlowMotion("a a a").step().names == ("a",)
+
+
 @pytest.mark.parametrize(
     ("text", "settings", "message"),
     [
@@ -162,7 +197,7 @@ def test_the_seed_settles_everything():
         ("a b", {"window": 0}, "window cannot be 0"),
         ("a b", {"epochs": 3}, "has no epochs"),
         ("a b", {"objective": "softmax"}, "negative_sampling or"),
-        ("a a", {"objective": "hierarchical_softmax"}, "a tree over one word"),
+        ("a a", {"objective": "hierarchical_softmax"}, "one word has no branch. Add other"),
     ],
     ids=range(9),
 )
@@ -177,3 +212,6 @@ def test_divergence_is_named_and_the_last_good_weights_stay():
         for _ in range(50):
             run.finish_epoch()
     assert np.abs(run.weights.inputs).max() < 1e4
+    for _ in range(20):
+        with pytest.raises(DivergenceError):
+            run.step()

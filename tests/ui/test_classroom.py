@@ -7,14 +7,17 @@ from playwright.sync_api import expect
 
 from tests.ui.using import (
     choose,
+    chosen,
+    fill,
     press,
     reload,
     use,
 )
 from w2vlab import SlowMotion
 from w2vlab.ui import ClassroomView
-from w2vlab.ui.tabs.classroom.board import board, matrices
+from w2vlab.ui.tabs.classroom.board import board
 from w2vlab.ui.tabs.classroom.stages import Stage
+from w2vlab.ui.tabs.classroom.workings import matrices
 
 SCRIPT = Path(__file__).parents[2] / "dashboards" / "classroom.py"
 
@@ -69,7 +72,7 @@ def test_a_step_is_told_stage_by_stage_with_the_right_numbers(classroom):
         numbers(page.locator(".terms tr")), np.column_stack(terms), atol=6e-4
     )
     after = step.after.inputs[step.input_rows[0]]
-    moved = numbers(page.locator(".story > .table tr"))[0]
+    moved = numbers(page.locator(".moves tr"))[0]
     np.testing.assert_allclose(moved, [*h, *(after - h), *after], atol=6e-4)
     shown = numbers(page.locator(".matrix").last.locator("tr"))
     np.testing.assert_allclose(shown, step.after.outputs[1:], atol=6e-4)
@@ -112,6 +115,17 @@ def test_typed_sentences_are_used_and_bad_ones_lose_nothing(classroom):
     expect(box).to_have_value("word " * 300)
     expect(page.locator(".sentence span")).to_have_text(["房间", "非常", "干净"])
     assert page.locator(".story").inner_text() == shown
+
+
+def test_a_menu_goes_back_to_what_is_in_use_when_its_change_is_refused(classroom):
+    fill(classroom, "Sentences, up to 200 words", "la la la")
+    press(classroom, "Use these sentences")
+    choose(classroom, "Objective", "Hierarchical softmax")
+    expect(classroom.get_by_role("alert")).to_contain_text("a tree over one word has no branch")
+    expect(chosen(classroom, "Objective")).to_have_text("Negative sampling")
+    for _ in range(3):
+        press(classroom, "Step")
+    expect(classroom.locator(".caption")).to_contain_text("no other word to draw")
 
 
 def test_its_own_script_serves_it_but_not_to_a_visitor_from_elsewhere(page, serve_briefly):

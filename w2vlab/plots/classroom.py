@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from w2vlab.plots.sketches import svg, svg_path
 from w2vlab.plots.style import BLUE, GREEN, GREY, RED
-from w2vlab.training.huffman import huffman_paths
 from w2vlab.training.slow_motion import SlowMotion, Step
 from w2vlab.training.weights import Weights
 
@@ -61,18 +60,16 @@ def plane(
         parts.append(_arriving(dot, f"h: {word}", old, place, BLUE))
 
     words = [(word, place, "currentColor") for word, place in zip(run.words, inputs, strict=True)]
-    parts += _labels(named + words, inputs)
+    parts += _labels(named + words, np.vstack([inputs, outputs[list(colors)]]))
     return svg("The vectors in the plane", Markup().join(parts), _WIDTH, _HEIGHT, _FONT)
 
 
 def huffman_path(run: SlowMotion, step: Step) -> Markup:
     """The way from the root to the target. Each branch not taken lists the words under it."""
-    paths = huffman_paths(run.corpus.frequencies)
     under: dict[tuple[int, bool], list[str]] = {}
-    for word, node, turn in zip(
-        np.repeat(run.words, paths.lengths), paths.nodes, paths.turns, strict=True
-    ):
-        under.setdefault((node, turn > 0), []).append(_short(word, 9))
+    for word, path in zip(run.words, run.paths, strict=True):
+        for node, turn in zip(*path, strict=True):
+            under.setdefault((node, turn > 0), []).append(_short(word, 9))
 
     stride = 76
     fork = Markup(
@@ -94,7 +91,11 @@ def huffman_path(run: SlowMotion, step: Step) -> Markup:
     end, target = 25 + len(step.rows) * stride, step.place.words[step.place.target]
     parts.append(_text(_short(target), end, 28.5, "currentColor", "start"))
     title = "The path from the root of the Huffman tree"
-    return svg(title, Markup().join(parts), max(end + 90, 560), 106, _FONT)
+    width = end + 8 * len(_short(target)) + 10
+    picture = svg(title, Markup().join(parts), width, 106, _FONT)
+    # It may shrink a little to fit a phone, but its words stay legible.
+    frame = Markup('<div style="max-width: {}px; min-width: {:.0f}px">{}</div>')
+    return frame.format(width, 0.75 * width, picture)
 
 
 def _colors(step: Step) -> list[str]:

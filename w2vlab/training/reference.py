@@ -142,7 +142,11 @@ def cbow(center: int, context: Sequence[int]) -> list[Prediction]:
 
 
 def subword_rows(words: Rows, parts: Sequence[Rows]) -> list[int]:
-    """With subwords, h is the mean of the words' `parts`: their own rows and their n-grams'."""
+    """With subwords, h is the mean of the words' `parts`: their own rows and their n-grams'.
+
+    That is fastText's CBOW too. w2vlab's trainer takes the mean of each context word's parts first,
+    so that a long word counts no more than a short one.
+    """
     return [row for word in words for row in parts[word]]
 
 
@@ -185,12 +189,10 @@ def huffman_tree(counts: Rows) -> list[tuple[list[int], list[int]]]:
     groups = [(count, -word, [word]) for word, count in enumerate(counts)]
     heapq.heapify(groups)
     for node in reversed(range(len(counts) - 1)):  # The last to be made is node 0, the root.
-        count, words = 0, []
-        for turn in (1, -1):
-            group_count, _, group = heapq.heappop(groups)
-            count, words = count + group_count, words + group
-            for word in group:
-                paths[word][0].insert(0, node)
-                paths[word][1].insert(0, turn)
-        heapq.heappush(groups, (count, len(counts) - node, words))
+        (rarest, _, left), (next_rarest, _, right) = heapq.heappop(groups), heapq.heappop(groups)
+        for turn, words in (1, left), (-1, right):
+            for word in words:
+                nodes, turns = paths[word]
+                paths[word] = [node, *nodes], [turn, *turns]
+        heapq.heappush(groups, (rarest + next_rarest, len(counts) - node, left + right))
     return paths

@@ -127,14 +127,13 @@ class SlowMotion:
 
         counts = self.corpus.frequencies
         self.keep_chances = keep_probability(counts, self.settings.sample)
-        self.noise = noise_distribution(counts)
-        self.paths = reference.huffman_tree(counts)
+        self._noise = noise_distribution(counts)
+        self.paths = reference.huffman_tree(counts)  # Each word's nodes and turns.
         nodes = tuple(f"node {row}" for row in range(len(self.words) - 1))
         self.output_names = self.words if self.settings.applies("negative") else nodes
         self.history: list[dict[str, float]] = []  # Each finished epoch and its mean loss.
 
-        # Apart, so that one seed reads the text in the same way under either objective.
-        start, self._reading, self._drawing = np.random.default_rng(self.settings.seed).spawn(3)
+        start, self._reading = np.random.default_rng(self.settings.seed).spawn(2)
         size = self.settings.vector_size
         inputs = (2 * start.random((len(self.words), size)) - 1) / size
         self.weights = _stored(inputs, np.zeros((len(self.output_names), size)))  # The latest.
@@ -186,7 +185,10 @@ class SlowMotion:
     def _objective(self, hidden: np.ndarray, outputs: np.ndarray, target: int) -> reference.Terms:
         if self.settings.objective == "hierarchical_softmax":
             return reference.hierarchical_softmax(hidden, outputs, *self.paths[target])
-        drawn = reference.draw_negatives(self.noise, target, self.settings.negative, self._drawing)
+        # A step has draws of its own. So the text is read alike under either objective, and a step
+        # that blows up does so every time that it is tried.
+        random = np.random.default_rng([self.settings.seed, self._number])
+        drawn = reference.draw_negatives(self._noise, target, self.settings.negative, random)
         return reference.negative_sampling(hidden, outputs, target, drawn)
 
     def _learn(self, epoch: int, place: Place) -> Step:
@@ -215,7 +217,7 @@ class SlowMotion:
 
 
 def _stored(inputs: np.ndarray, outputs: np.ndarray) -> Weights:
-    """Read-only, in float32. That rounds away the last bits of exp, in which machines differ."""
+    """Read-only, in float32. That all but always hides the last bit, in which machines differ."""
     weights = Weights(inputs.astype(np.float32), outputs.astype(np.float32))
     weights.inputs.flags.writeable = weights.outputs.flags.writeable = False
     return weights

@@ -36,11 +36,14 @@ def first_stage(step: Step, previous: Step) -> Stage:
 def caption(stage: Stage, step: Step, settings: Settings) -> Markup:
     """What happens at this stage, with the step's own words and numbers."""
     place = step.place
-    return Markup(_wording(stage, step, settings)).format(
+    wording = _wording(stage, step, settings)
+    for sign in "=−+/":  # A line never ends within a formula.
+        wording = wording.replace(f" {sign} ", f"\N{NO-BREAK SPACE}{sign}\N{NO-BREAK SPACE}")
+    return Markup(wording).format(
         center=_bold(place.words[place.center]),
         target=_bold(place.words[place.target]),
         inputs=Markup(", ").join(_bold(place.words[at]) for at in place.inputs),
-        dropped=len(place.words) - len(place.kept),
+        kept=len(place.kept),
         length=len(place.words),
         step=step,
         settings=settings,
@@ -53,20 +56,23 @@ def _bold(word: str) -> Markup:
 
 def _wording(stage: Stage, step: Step, settings: Settings) -> str:
     cbow, sampled = settings.architecture == "cbow", settings.applies("negative")
+    place, is_untrained = step.place, not step.before.outputs[step.rows].any()
     match stage:
         case Stage.SUBSAMPLE if not settings.sample:
             return "Subsampling is off (ζ = 0), so every word of the sentence is kept."
         case Stage.SUBSAMPLE:
-            fate = "are dropped" if settings.subsampling == "corpus" else "cannot be a centre"
+            kept = "kept" if settings.subsampling == "corpus" else "kept as a centre"
             return (
-                "Frequent words say little about their neighbours, so each word is kept only with "
-                f"the chance under it. This time {{dropped}} of {{length}} {fate}."
+                f"Frequent words say little about their neighbours, so each word is {kept} only "
+                "with the chance under it. This draw kept {kept} of {length}."
             )
         case Stage.WINDOW:
+            size = "1 word" if settings.window == 1 else "1 to {settings.window} words, at random,"
+            dropped = "passed over" if settings.subsampling == "corpus" else "still in it"
             return (
-                "{center} is the centre. Its window reaches 1 to W = {settings.window} words each "
-                "way, drawn at random, and stops where the sentence does."
-            )
+                f"{{center}} is the centre. Its window takes {size} on each side, and stops where "
+                "the sentence does."
+            ) + f" Struck-out words are {dropped}." * (len(place.kept) < len(place.words))
         case Stage.PAIR if cbow:
             return (
                 "CBOW predicts the centre, {target}, from its whole window. The input h is the "
@@ -77,31 +83,36 @@ def _wording(stage: Stage, step: Step, settings: Settings) -> str:
                 "Skip-gram predicts each word of the window in turn, now {target}. The input h is "
                 "the row of H for the centre, {center}."
             )
+        case Stage.TERMS if sampled and len(step.rows) == 1:
+            return (
+                "{target} was really there, so its label t is 1. The text has no other word to "
+                "draw as a negative."
+            )
         case Stage.TERMS if sampled:
             return (
-                "{target} was really there, so its label t is 1. N = {settings.negative} other "
-                "words are drawn by count<sup>¾</sup> as negatives, with t = 0. Each has a row z "
-                "in Z."
-            )
+                "{target} was really there, so its label t is 1. The negatives, with t = 0, are "
+                "N = {settings.negative} random draws from the other words. Each has a row z in Z."
+            ) + " A word can be drawn more than once." * (len(set(step.rows)) < len(step.rows))
         case Stage.TERMS:
             return (
-                "{target} is a leaf of a tree in which frequent words lie near the root. Each node "
-                "on the way has a row z in Z, and the branch taken is its label t."
+                "{target} is a leaf of a tree in which frequent words lie near the root, node 0. "
+                "Each node on the way has a row z in Z, and the branch taken is its label t. The "
+                "other branch leads to the words under the node."
             )
         case Stage.SCORES:
-            meaning = "the pair is real" if sampled else "the way goes down branch 1"
-            start = " Z starts at zero, so it has no idea yet." * (not step.scores.any())
+            meaning = "the pair is real" if sampled else "the way takes the branch t = 1"
             return (
-                "The dot product h·z is high when the two point the same way. The sigmoid σ makes "
-                f"it the model's chance that {meaning}.{start}"
-            )
+                "The dot product h·z = h₁z₁ + h₂z₂ is high when the two point the same way. The "
+                "sigmoid σ(x) = 1 / (1 + e<sup>−x</sup>) makes it the model's chance that "
+                f"{meaning}."
+            ) + " Z starts at zero, so the model has no idea yet." * is_untrained
         case Stage.LOSS:
             return (
                 "A term costs −ln σ where t = 1, and −ln(1 − σ) where t = 0. A coin toss costs "
                 "0.693. The loss of this prediction is their sum, <b>{step.loss:.3f}</b>."
             )
-    moved = "Each row of the window" if cbow else "h"
+    moved = "Each input's row of H moves by all of" if cbow else "The input's row of H moves by"
     return (
-        "With η = {settings.alpha:g}, each z moves by η(t − σ)·h: towards h if t = 1, and away if "
-        f"t = 0. {moved} moves by the sum of η(t − σ)·z."
-    )
+        "With η = {settings.alpha:g}, each z moves by η(t − σ)·h: along h if t = 1, and against it "
+        f"if t = 0. {moved} Δh, the sum of η(t − σ)·z. Both use h and z from before the move."
+    ) + " Each z was still zero, so H stays as it is." * is_untrained

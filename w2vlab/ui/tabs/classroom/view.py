@@ -10,7 +10,7 @@ from markupsafe import Markup
 from w2vlab.errors import InputError
 from w2vlab.plots.curves import Line, epoch_curves
 from w2vlab.plots.style import BLUE
-from w2vlab.progress import COMPILING, Progress
+from w2vlab.progress import Progress
 from w2vlab.training import Settings
 from w2vlab.training.slow_motion import DEFAULTS, MOST_TOKENS, SENTENCES, SlowMotion
 from w2vlab.ui.app import header
@@ -20,6 +20,7 @@ from w2vlab.ui.session import Session
 from w2vlab.ui.state import Choice
 from w2vlab.ui.tabs.classroom import board
 from w2vlab.ui.tabs.classroom.stages import Stage, first_stage
+from w2vlab.ui.tabs.classroom.workings import matrices
 from w2vlab.ui.view import View
 from w2vlab.ui.widgets.fields import button, folded, player, segments, setting, text_field
 from w2vlab.ui.widgets.plot import plot
@@ -38,7 +39,10 @@ class _Offered(Settings):
         objects=["negative_sampling", "hierarchical_softmax"],
         doc="A prediction is scored against a few random words, or along a Huffman tree.",
     )
-    alpha = param.Number(label="Learning rate η", doc="How far each step moves the vectors.")
+    alpha = param.Number(
+        softbounds=(0.005, 0.5), label="Learning rate η", doc="How far each step moves the vectors."
+    )
+    sample = param.Number(softbounds=(0.001, 0.1))
     window = param.Integer(softbounds=(1, 5))
     negative = param.Integer(softbounds=(1, 7))
 
@@ -64,7 +68,7 @@ class Lesson:
     ) -> None:
         self.run = SlowMotion(sentences, **numbers(changes))
         for done in range(steps):
-            progress(done / steps, message=COMPILING if steps == 1 else "Finding your place")
+            progress(done / steps, message="Finding your place")
             self.step = self.run.step()
         self.steps, self.since = steps, self.step.before
 
@@ -133,10 +137,10 @@ def _setup(session: Any) -> Markup:
     def read(progress: Progress | None = None) -> Settings:
         """The seed is left out: its field keeps what is typed, and says if that will not do."""
         if progress:
-            progress.stage(COMPILING)
+            progress.stage("Reading the sentences")
         return SlowMotion(sentences, **changes | {"seed": 0}).settings
 
-    session.results.get("compiled", None, read)  # The first time is slow.
+    session.results.get("read", None, read)  # The first time, the tokeniser has to load.
     settings = session.results.kept("settings", (sentences, changes), read)
     names = [name for name in DEFAULTS if name != "vector_size" and settings.applies(name)]
     return join(
@@ -160,15 +164,15 @@ def _board(session: Any) -> Markup:
     line = Line("", run.history, "loss", BLUE)
     make = partial(epoch_curves, [line], "loss", "Mean loss of each epoch", 10, 300)
     curve = plot("loss", (lesson, len(run.history)), make) if run.history else ""
+    strides = segments(session.choice("stride"), {name: name for name in _STRIDES})
     return join(
         tag("style", Markup(board.STYLE)),
         row(
             button("Step", advance, "main", data_icon="▶❙"),
             player(advance, _STRIDES[session.stride]),
             button("Reset", partial(session.param.update, steps=1, stage=0, playing=False)),
-            tag("span", "Advance by", class_="joint"),
-            segments(session.choice("stride"), {name: name for name in _STRIDES}),
+            tag("div", tag("span", "Advance by") + strides, class_="stride"),
         ),
         board.board(run, step, stage, lesson.since),
-        columns([board.matrices(run, step, stage), curve], 320, (3, 1)),
+        columns([matrices(run, step, stage), curve], 320, (3, 1)),
     )
