@@ -166,3 +166,12 @@ def test_h_stays_while_every_z_is_zero_though_a_negative_repeats():
     names, _, changes, _ = page.columns("moves")
     assert "×" in "".join(names) and changes[0] == "(0.000, 0.000)"
     assert "H stays as it is" in page.line("caption")
+
+
+def test_a_long_sentence_is_cut_down_to_the_words_around_the_window():
+    run = SlowMotion([[f"w{at}" for at in range(60)]], architecture="cbow", window=1, sample=0)
+    steps = [run.step() for _ in range(60)]
+    for at, shown in (0, range(7)), (30, range(24, 37)), (59, range(53, 60)):
+        page = Page(run, steps[at], Stage.PAIR)
+        assert [word for word in page.words("") if word[0] == "w"] == [f"w{n}" for n in shown]
+        assert page.words("target") == [f"w{at}"]

@@ -23,8 +23,7 @@ STYLE = f"""
 .board {{ display: flex; flex-wrap: wrap; gap: 8px 28px; align-items: start;
   min-height: 470px; }}
 .story {{ flex: 3 1 440px; min-width: 0; }} .plane {{ flex: 5 1 260px; }}
-.sentence {{ display: flex; flex-wrap: wrap; gap: 4px; margin: 4px 0 8px; max-height: 170px;
-  overflow-y: auto; }}
+.sentence {{ display: flex; flex-wrap: wrap; gap: 4px; margin: 4px 0 8px; }}
 .sentence > div {{ min-width: 46px; text-align: center; }}
 .sentence span {{ display: block; padding: 2px 9px; font-size: 18px; border-radius: 6px;
   border: 2px solid transparent; background: #8881; }}
@@ -34,7 +33,7 @@ STYLE = f"""
 .sentence .input {{ border-color: {BLUE}; }} .sentence .target {{ border-color: {GREEN}; }}
 .caption {{ min-height: 42px; margin-bottom: 8px; }}
 .story p {{ margin: 6px 0; }} .story .help {{ margin-top: 3px; }}
-.story td:not(:first-child) {{ white-space: nowrap; }}
+.story :is(th, td:not(:first-child)) {{ white-space: nowrap; }}
 .story td:first-child {{ overflow-wrap: anywhere; min-width: 5em; }}
 .story .table {{ margin-top: 8px; }}
 /* Not stretched, so that the columns stay where they are while more are added. */
@@ -51,6 +50,7 @@ STYLE = f"""
 .matrix td:first-child {{ width: 40%; overflow-wrap: anywhere; }}
 .cell {{ display: block; padding-right: 8px; text-align: right; border-radius: 3px; }}
 """
+_WORDS_BESIDE_WINDOW = 5  # The rest of a long sentence would push the numbers off the screen.
 _KEY = Markup(
     '<div class="help key"><span><b style="color: {}">●</b> a row of H, the word\'s vector</span>'
     '<span>◇ a row of Z</span><span><b style="color: {}">◇</b> t = 1</span>'
@@ -106,6 +106,11 @@ def _sentence(run: SlowMotion, step: Step, stage: Stage) -> Markup:
         classes = " ".join(own + ["dropped"] * (position not in place.kept))
         token = Markup('<div><span class="{}">{}</span>{}</div>')
         tokens.append(token.format(classes, word, text.hint(note)))
+    if stage >= Stage.WINDOW:
+        start = max(min(place.center, *place.window) - _WORDS_BESIDE_WINDOW, 0)
+        stop = max(place.center, *place.window) + 1 + _WORDS_BESIDE_WINDOW
+        cut = [Markup("<div>…</div>")]
+        tokens = cut * (start > 0) + tokens[start:stop] + cut * (stop < len(tokens))
     where = (
         f"Epoch {step.epoch} · sentence {place.sentence + 1} of {run.corpus.n_sentences} · "
         f"prediction {step.number:,}"
