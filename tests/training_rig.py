@@ -1,17 +1,18 @@
-"""Small corpora, and the trainer's kernels driven one call at a time so that tests can look in."""
+"""Small corpora, and a record of all that the trainer's own loop does with one."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from unittest import mock
 
 import numpy as np
 import pytest
 
+from benchmarks.tracing import trace
 from w2vlab import Corpus
-from w2vlab.training import Settings, architectures
-from w2vlab.training.objectives import deal_pairs, plan_steps
-from w2vlab.training.passages import passages, read_passage
-from w2vlab.training.plan import LINKS_IN_A_PLAN, TERMS_IN_A_STEP, plan_of
-from w2vlab.training.sampler import Sampler, begin_epoch
+from w2vlab.training import Settings
+from w2vlab.training.cpu import CpuBackend, sizes
+from w2vlab.training.cpu.plan import TERMS_IN_A_STEP
+from w2vlab.training.task import Task
 
 OBJECTIVES = {
     "shared": {},
@@ -23,6 +24,9 @@ VARIANTS = [
     pytest.param({"architecture": architecture} | choice, id=f"{architecture}-{name}")
     for architecture in ("skipgram", "cbow")
     for name, choice in OBJECTIVES.items()
+] + [
+    pytest.param({"architecture": architecture, "subwords": True}, id=f"{architecture}-subwords")
+    for architecture in ("skipgram", "cbow")
 ]
 
 
@@ -45,11 +49,16 @@ def topical_corpus(**options):
     return Corpus.from_sentences(topical_sentences(**options))
 
 
-TERM = np.dtype([(name, int) for name in ("step", "place", "input", "target", "weight")])
+def with_tiny_cells():
+    """Lets a small text have as many partitions as a large one."""
+    return mock.patch.multiple(sizes, _FEWEST_IN_A_CELL=(0, 0), _CLASSES_IN_A_COSTLY_PARTITION=1)
+
+
+TERM = np.dtype([("step", int), ("input", int), ("target", int), ("weight", float)])
 
 
 def planned_terms(plan, count):
-    """The terms with a weight in a plan's first steps, and every row that those steps touch."""
+    """The terms with a weight in a plan's first steps."""
     steps = plan.steps[:count]
     start, inputs, shared, own = (steps[name].astype(int) for name in steps.dtype.names)
     weights = plan.weights[: count * TERMS_IN_A_STEP].reshape(count, 3, 8)
@@ -58,101 +67,94 @@ def planned_terms(plan, count):
     assert np.all(slot < (shared + own)[step])
     place = inputs[step] + slot + np.where(slot < shared[step], 0, member * own[step])
     terms = np.zeros(len(step), TERM)
-    terms["step"], terms["place"], terms["weight"] = step, place, weights[step, member, slot]
-    terms["input"], terms["target"] = (
-        plan.rows[start[step] + member],
-        plan.rows[start[step] + place],
-    )
-    return terms, set(plan.rows[: plan.steps[count]["start"]].tolist())
+    terms["step"], terms["weight"] = step, weights[step, member, slot]
+    terms["input"] = plan.rows[start[step] + member]
+    terms["target"] = plan.rows[start[step] + place]
+    return terms
 
 
 @dataclass
-class Batch:
-    """What all lanes do between two meetings. Numbers are rows of the network's matrix."""
+class Round:
+    """Numbers are rows of the network's matrix, and a pair's target is a row of the tokens."""
 
-    pairs: np.ndarray
-    contexts: dict  # CBOW: each mean's rows.
-    terms: np.ndarray  # In the order of their steps.
-    touched: dict  # For each turn and class.
+    decay: float = 0.0  # What was due before it.
+    alpha: float = 0.0
+    pairs: list = field(default_factory=list)
+    contexts: dict = field(default_factory=dict)  # CBOW: each mean's rows.
+    plans: list = field(default_factory=list)  # Their terms, in order.
+    touched: list = field(default_factory=list)  # For each plan, its cell and all of its rows.
+    passes: int = 0
 
 
 class Rig:
-    def __init__(self, corpus, length=4000, **settings):
-        self.settings = Settings(**{"min_count": 1, "sample": 0, "word_classes": 2} | settings)
-        self.counts = corpus.frequencies[: corpus.vocabulary_size(self.settings.min_count)]
-        self.sampler = Sampler(self.counts, self.settings)
-        self.text = self.sampler.new_text(corpus.ids, length)
-        self.objective = self.sampler.objective(self.settings.alpha)
-        self.cbow = self.settings.architecture == "cbow"
-        self.work = self.sampler.new_work()
-        self.network = self.sampler.new_network(self.work)
-        # The word, or node, of each row of Z and then of H.
-        self.words = np.concatenate([self.sampler.outputs.words, self.sampler.inputs.words])
+    """`backend` is the product's. `rounds` follows a twin of it, which takes no steps."""
 
-    def passages(self, seed=0, held_out=False):
-        random = np.random.default_rng(seed)
-        begin_epoch(self.work, random)
-        return (passage for passage, _, _ in passages(self.text, held_out, random))
+    def __init__(self, corpus, **settings):
+        usual = {"min_count": 1, "sample": 0, "word_classes": 2, "workers": 1, "vector_size": 4}
+        self.settings = Settings(**usual | settings)
+        self.task = Task(corpus, self.settings)
+        with with_tiny_cells():
+            self.backend, self._twin = CpuBackend(self.task), CpuBackend(self.task)
+        self.network, self.counts = self.backend.network, self.task.vocabulary.counts
+        # The word, node or part of each row.
+        self.words = np.concatenate([layout.words for layout in self.backend.layouts])
+        hooks = "_decay read_shard bundle_pairs average_contexts wait_for_count take_steps"
+        trace(self._twin, **{name: getattr(self, f"_on_{name}") for name in hooks.split()})
 
-    def batches(self, seed=0, held_out=False):
-        lanes = self.work.lanes
-        for passage in self.passages(seed, held_out):
-            for lane in range(len(lanes)):
-                read_passage(passage, lanes, lane)
-            lanes["reader"] = lanes["seen"] = lanes["done"] = 0
-            while not lanes["done"].all():
-                pairs = [self._deal(lane, passage) for lane in range(len(lanes))]
-                yield Batch(np.concatenate(pairs), self._contexts(passage), *self._turns())
+    def train(self, seed=0, held_out=False, backend=None):
+        random, alpha = np.random.default_rng(seed), self.settings.alpha
+        return (backend or self.backend).epoch(random, lambda _: alpha, lambda _: None, held_out)
 
-    def _deal(self, lane, passage):
-        work, state = self.work, self.work.lanes[lane]
-        if state["dealt"] == state["pairs"]:
-            pair_up = architectures.cbow_pairs if self.cbow else architectures.skipgram_pairs
-            pair_up(lane, passage, self.network, work)
-        waiting = work.pairs[lane, state["dealt"] : state["pairs"]]
-        dealt = deal_pairs(waiting, self.objective, work.lanes, lane, work.buckets, work.grouping)
-        state["dealt"] += dealt
-        last = (
-            state["seen"] == state["centers"] if self.cbow else state["reader"] == len(work.lanes)
-        )
-        state["done"] = last and dealt == len(waiting)
-        return waiting[:dealt]
-
-    def _contexts(self, passage):
-        work, rows, contexts = self.work, self.network.first_input + passage.tokens, {}
-        for lane, count in enumerate(work.lanes["pairs"] * self.cbow):
-            means, windows = work.pairs["input"][lane, :count], work.contexts.windows[lane, :count]
-            for mean, (left, center, right) in zip(means, windows.tolist(), strict=True):
-                contexts[mean] = [*rows[left:center], *rows[center + 1 : right + 1]]
-        return contexts
-
-    def _turns(self):
-        work, classes, buckets = self.work, len(self.work.lanes), self.work.buckets
-        plan = plan_of(work.plans, 0)
-        parts, touched, steps = [np.zeros(0, TERM)], defaultdict(set), 0
-        for turn, index in np.ndindex(classes, classes):
-            bucket = (index + turn + 1) % classes, min(index, buckets.links.shape[1] - 1)
-            links = buckets.links[bucket][: buckets.sizes[bucket]]
-            for first in range(0, len(links), LINKS_IN_A_PLAN):
-                some = links[first : first + LINKS_IN_A_PLAN]
-                count = plan_steps(some, self.objective, index, work.lanes, plan)
-                terms, rows = planned_terms(plan, count)
-                terms["step"] += steps
-                parts.append(terms)
-                touched[turn, index] |= rows
-                steps += count
-        return np.concatenate(parts), touched
+    def rounds(self, seed=0, held_out=False):
+        self._rounds, self._due = [], 0.0
+        self.train(seed, held_out, self._twin)
+        return self._rounds
 
     def terms(self, seed=0):
-        return np.concatenate([batch.terms for batch in self.batches(seed)])
+        return np.concatenate([terms for each in self.rounds(seed) for terms in each.plans])
 
     def pairs(self, seed=0, held_out=False):
         """An epoch's (centre, context word) pairs, whichever of the two is the input."""
-        found, words = [], self.sampler.inputs.words
-        for batch in self.batches(seed, held_out):
-            for row, target in batch.pairs.tolist():
-                if self.cbow:
-                    found += [(words[target], self.words[other]) for other in batch.contexts[row]]
+        found, words = Counter(), self.backend.inputs.words
+        for each in self.rounds(seed, held_out):
+            for row, target in each.pairs:
+                if self.task.is_cbow:
+                    found.update((words[target], self.words[at]) for at in each.contexts[row])
                 else:
-                    found.append((self.words[row], words[target]))
+                    found[self.words[row], words[target]] += 1
         return found
+
+    def _on__decay(self, _, first, last, network, work, parts):
+        self._due += work.decay
+
+    def _on_read_shard(self, read, text, first_span, shard, state):
+        if shard == 0:
+            self._rounds.append(Round(self._due))
+            self._due = 0.0
+        read(text, first_span, shard, state)
+
+    def _on_bundle_pairs(self, bundle, pairs, *others):
+        count = bundle(pairs, *others)
+        self._rounds[-1].pairs += pairs[:count].tolist()
+        return count
+
+    def _on_average_contexts(self, _, contexts, shard, count, text, network, thread):
+        rows, first = network.first_input + text.tokens, contexts.first_mean
+        for number, (left, center, right) in enumerate(contexts.windows[shard, :count].tolist()):
+            mean = first + 2 * shard * contexts.most + number
+            self._rounds[-1].contexts[mean] = [*rows[left:center], *rows[center + 1 : right + 1]]
+
+    def _on_wait_for_count(self, _, barrier, inputs, count):
+        partitions = self.backend.sizes.partitions
+        turn = count % (partitions + 1) - 1
+        order = self.backend.work.order
+        [self._cell] = order[(order[:, 0] == turn) & (order[:, 1] == inputs), 1:].tolist()
+        self._rounds[-1].passes += turn == 0 and inputs == 0
+        return True
+
+    def _on_take_steps(self, _, objective, plan, count, network):
+        latest = self._rounds[-1]
+        latest.alpha = network.alpha
+        latest.plans.append(planned_terms(plan, count))
+        latest.touched.append((*self._cell, plan.rows[: plan.steps[count]["start"]].copy()))
+        return 0.0

@@ -169,6 +169,14 @@ class Word2Vec(Settings):
         return finetune(self._trained(), self._questions(analogies), **options)
 
     @property
+    def input_vectors(self) -> Any:
+        """H as training sees it: the rows of `vectors`, with what centring took put back."""
+        if self.vectors is None:
+            return None
+        offset = self.contents.checkpoint.arrays.get("offset")
+        return self.vectors.matrix if offset is None else self.vectors.matrix + offset
+
+    @property
     def output_vectors(self) -> Any:
         """Z: a row for each word, or for each inner node of the Huffman tree."""
         return self.contents.checkpoint.arrays.get("outputs") if self._held else None

@@ -6,13 +6,21 @@ import numpy as np
 import pytest
 
 from tests import naive_training as naive
-from tests.training_rig import VARIANTS, Rig, topical_corpus
+from tests.training_rig import VARIANTS, Rig, topical_corpus, with_tiny_cells
 from w2vlab import Corpus, DivergenceError, Word2Vec
-from w2vlab.training import architectures, trainer
+from w2vlab.training import task
 from w2vlab.training.huffman import huffman_paths
+from w2vlab.training.weights import Weights
 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS)
 SMALL = {"vector_size": 20, "min_count": 1, "sample": 0, "epochs": 3, "alpha": 0.03}
+REFINED = {"weight_decay": 0.1, "rate_exponent": 0.3, "center": True}
+
+
+@pytest.fixture(autouse=True)
+def many_partitions():
+    with with_tiny_cells():
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -24,45 +32,29 @@ def fit(corpus, variant, **settings):
     return Word2Vec(**SMALL | variant | settings).fit(corpus, progress=False)
 
 
-def replay(rig, matrix):
-    """An epoch's planned steps by the plain equations. Returns the loss."""
-    softmax = rig.settings.objective == "softmax"
-    loss_of = naive.softmax_loss if softmax else naive.logistic_loss
-    step = naive.softmax_step if softmax else naive.logistic_step
-    outputs, loss = matrix[: rig.network.first_input], 0.0
-    for batch in rig.batches():
-        means = {row: matrix[words].mean(0) for row, words in batch.contexts.items()}
-        for row, mean in means.items():
-            matrix[row] = mean
-        for terms in np.split(batch.terms, np.flatnonzero(np.diff(batch.terms["step"])) + 1):
-            inputs, members = np.unique(terms["input"], return_inverse=True)
-            _, firsts, places = np.unique(terms["place"], return_index=True, return_inverse=True)
-            targets, weights = terms["target"][firsts], np.zeros((len(inputs), len(firsts)))
-            np.add.at(weights, (members, places), terms["weight"])
-            for row, own in zip(inputs, weights, strict=True):
-                loss += loss_of(matrix[row], outputs, targets, own)
-            matrix[inputs] += step(matrix[inputs], outputs, targets, weights, rig.settings.alpha)
-        for row, words in batch.contexts.items():
-            np.add.at(matrix, words, matrix[row] - means[row])
-    return loss
-
-
 @pytest.mark.parametrize(
-    ("size", "negative", "classes"), [(7, 1, 1), (16, 5, 2), (20, 8, 3), (45, 15, 5)]
+    ("size", "negative", "partitions", "extras"),
+    [(7, 1, 1, {}), (16, 5, 2, {}), (20, 8, 4, REFINED), (45, 15, 8, {})],
 )
-def test_an_epoch_matches_the_plain_equations(variant, size, negative, classes):
-    settings = {"vector_size": size, "negative": negative, "word_classes": classes}
-    rig = Rig(topical_corpus(count=120), 500, window=3, alpha=0.03, **settings, **variant)
-    weights = rig.network.matrix[: rig.network.first_spare, :size]
-    weights[:] = np.random.default_rng(0).normal(0, 0.3, weights.shape)
-    expected = rig.network.matrix[:, :size].astype(float)
-    expected_loss = replay(rig, expected)
+def test_an_epoch_matches_the_reference(variant, size, negative, partitions, extras):
+    settings = {"vector_size": size, "negative": negative, "word_classes": partitions} | extras
+    rig = Rig(topical_corpus(count=80), window=3, alpha=0.004, **settings, **variant)
+    assert rig.backend.sizes.partitions == partitions or "objective" in variant
+    random, parts = np.random.default_rng(0), rig.task.parts
+    rows, outputs = (
+        random.normal(0, 0.3, (len(uses), size)).astype(np.float32)
+        for uses in (rig.task.as_part, rig.task.as_output)
+    )
+    start = Weights(parts.compose(rows), outputs, None, rows) if parts else Weights(rows, outputs)
+    expected, expected_loss = naive.replay(rig, start)
 
-    train = architectures.train_cbow if rig.cbow else architectures.train_skipgram
-    for passage in rig.passages():
-        train(0, passage, rig.objective, rig.network, rig.work)
-    np.testing.assert_allclose(weights, expected[: len(weights)], atol=2e-5)
-    assert rig.work.lanes["loss"].sum() == pytest.approx(expected_loss, rel=1e-5)
+    rig.backend.assign(start)
+    loss, trained = rig.train(), rig.backend.weights(recenter=False)
+    assert loss * rig.backend.work.states["predictions"].sum() == pytest.approx(expected_loss, 1e-5)
+    for name, values in zip(("outputs", "inputs", "parts"), expected, strict=False):
+        # Where a step has one row twice, the kernel's second term sees the first one's move.
+        moved = np.abs(values - getattr(start, name)).max()
+        np.testing.assert_allclose(getattr(trained, name), values, atol=moved / 300)
 
 
 def test_loss_starts_at_its_theoretical_value_and_falls(corpus, variant):
@@ -85,23 +77,24 @@ def test_it_learns_the_demos_relations(variant):
     assert model.evaluate("demo").accuracy > 0.1  # Chance is 0.0006.
 
 
-@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("classes", [2, 16])
 def test_one_seed_gives_the_same_bits_for_any_workers(corpus, variant, classes, monkeypatch):
-    monkeypatch.setattr(trainer, "usable_cores", lambda: 8)
+    monkeypatch.setattr(task, "usable_cores", lambda: 8)
     first, *others = (
-        fit(corpus, variant, workers=count, word_classes=classes, validation=0.1)
-        for count in (1, 2, 8)
+        fit(corpus, variant, workers=count, word_classes=classes, validation=0.1, **REFINED)
+        for count in (1, 2, 3, 8)
     )
     losses = ["loss", "held_out_loss"]
     for other in others:
         assert other.vectors.matrix.tobytes() == first.vectors.matrix.tobytes()
         assert other.output_vectors.tobytes() == first.output_vectors.tobytes()
         assert other.history[losses].equals(first.history[losses])
-    reseeded = fit(corpus, variant, word_classes=classes, validation=0.1, seed=1)
+    reseeded = fit(corpus, variant, word_classes=classes, validation=0.1, seed=1, **REFINED)
     assert not np.array_equal(reseeded.vectors.matrix, first.vectors.matrix)
 
 
 def test_a_stopped_run_saves_loads_and_resumes_to_the_same_bits(corpus, variant, tmp_path):
+    variant = variant | REFINED
     whole, model = fit(corpus, variant), Word2Vec(**SMALL | variant)
     model.param.watch(lambda event: len(event.new) == 1 and model.stop(), "history")
     model.fit(corpus, progress=False).save(tmp_path / "run")
@@ -117,6 +110,7 @@ def test_a_stopped_run_saves_loads_and_resumes_to_the_same_bits(corpus, variant,
 
 
 def test_locked_inputs_keep_their_bits(corpus, variant):
+    variant = variant | REFINED
     start = fit(corpus, variant)
     locked = Word2Vec(**SMALL | variant, locked_epochs=3).fit(corpus, initial=start, progress=False)
     assert locked.vectors.matrix.tobytes() == start.vectors.matrix.tobytes()

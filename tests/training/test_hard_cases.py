@@ -8,8 +8,9 @@ import pytest
 from tests.training_rig import Rig, topical_corpus
 from w2vlab import Corpus, DivergenceError, InputError, Word2Vec
 from w2vlab.training import Settings, estimate_workload, learning_rate, trainer
-from w2vlab.training.architectures import train_skipgram
 from w2vlab.training.costs import rows_touched
+from w2vlab.training.cpu import backend
+from w2vlab.training.cpu.rounds import train_skipgram
 
 
 def fit(corpus, **settings):
@@ -61,11 +62,11 @@ def test_schedules(schedule, rates):
 def test_the_kernels_get_a_rate_that_falls_smoothly_to_zero(monkeypatch):
     rates = []
 
-    def train(thread, text, objective, network, work):
+    def train(thread, text, objective, network, *others):
         rates.extend([network.alpha] if thread == 0 and len(text.starts) else [])
-        train_skipgram(thread, text, objective, network, work)
+        train_skipgram(thread, text, objective, network, *others)
 
-    monkeypatch.setattr(trainer, "train_skipgram", train)
+    monkeypatch.setattr(backend, "train_skipgram", train)
     model = fit(topical_corpus(), alpha=0.1, min_alpha=0, word_classes=2)
     assert model.history["alpha"].iloc[-1] == 0
     np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=0.001)
@@ -149,7 +150,7 @@ def test_the_estimate_of_pairs_is_close():
     corpus = topical_corpus()
     rig = Rig(corpus, sample=1e-3)
     assert estimate_workload(corpus, rig.settings).pairs == pytest.approx(
-        len(rig.pairs()), rel=0.15
+        rig.pairs().total(), rel=0.15
     )
 
 

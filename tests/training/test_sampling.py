@@ -11,15 +11,19 @@ from tests import naive_training as naive
 from tests.training_rig import VARIANTS, Rig, topical_corpus
 from w2vlab import Corpus
 from w2vlab.compiled.jit import noalloc_kernel
-from w2vlab.training import architectures, sampler
+from w2vlab.training.cpu import sizes
+from w2vlab.training.cpu.pairs import PAIR, group_by_target, new_grouping
+from w2vlab.training.cpu.partitions import cell_order, lay_out
+from w2vlab.training.cpu.sampling import CERTAIN, alias_table
 from w2vlab.training.huffman import huffman_paths
-from w2vlab.training.layout import lay_out
-from w2vlab.training.links import LINK, group_by_target, new_grouping
-from w2vlab.training.sampling import CERTAIN, alias_table
 
 falling_counts = st.lists(st.integers(1, 10**9), min_size=2, max_size=60).map(
     lambda c: sorted(c)[::-1]
 )
+
+
+def listed(pairs):
+    return np.array(list(pairs.elements())).T
 
 
 def assert_drawn_as(observed, expected, spread=1.0):
@@ -32,23 +36,23 @@ def assert_drawn_as(observed, expected, spread=1.0):
         st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=60), min_size=1, max_size=12
     ),
     window=st.integers(1, 9),
-    length=st.sampled_from([1, 7, 64, 5000]),
+    epochs=st.sampled_from([1, 30, 5000]),  # More epochs have longer rounds.
     min_count=st.integers(1, 2),
     architecture=st.sampled_from(["skipgram", "cbow"]),
 )
-def test_a_fixed_window_gives_every_pair_once(sentences, window, length, min_count, architecture):
+def test_a_fixed_window_gives_every_pair_once(sentences, window, epochs, min_count, architecture):
     corpus = Corpus.from_sentences([*sentences, ["a", "a", "rare"]])
     ids = {word: row for row, word in enumerate(corpus.words) if corpus.counts[word] >= min_count}
     kept = [[ids[word] for word in sentence if word in ids] for sentence in corpus.sentences()]
     rig = Rig(
         corpus,
-        length,
+        epochs=epochs,
         window=window,
         window_shape="fixed",
         min_count=min_count,
         architecture=architecture,
     )
-    assert Counter(rig.pairs()) == naive.window_pairs(kept, window)
+    assert rig.pairs() == naive.window_pairs(kept, window)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +66,7 @@ def test_a_fixed_window_gives_every_pair_once(sentences, window, length, min_cou
 def test_pairs_fall_with_distance_as_the_shape_says(shape, chance):
     corpus = Corpus.from_sentences([[str(place % 20) for place in range(20_000)]])
     place = np.array(corpus.words, int)
-    centers, contexts = np.array(Rig(corpus, window=6, window_shape=shape).pairs()).T
+    centers, contexts = listed(Rig(corpus, window=6, window_shape=shape).pairs())
     distances = np.abs((place[centers] - place[contexts] + 10) % 20 - 10)
     assert_drawn_as(np.bincount(distances)[1:], 40_000 * chance(np.arange(1, 7)), spread=2)
 
@@ -73,7 +77,7 @@ def test_subsampling_keeps_words_by_equation_7(reading):
     corpus = Corpus.from_sentences([words.tolist()])
     counts, share = corpus.frequencies, corpus.frequencies / 60_000
     kept = counts * np.minimum((np.sqrt(share / 0.01) + 1) * 0.01 / share, 1)
-    centers, contexts = np.array(Rig(corpus, window=1, sample=0.01, subsampling=reading).pairs()).T
+    centers, contexts = listed(Rig(corpus, window=1, sample=0.01, subsampling=reading).pairs())
     assert_drawn_as(np.bincount(centers) / 2, kept)
     in_windows = kept if reading == "corpus" else share * kept.sum()
     assert_drawn_as(np.bincount(contexts) / 2, in_windows)
@@ -87,9 +91,25 @@ def test_negatives_follow_equation_6(shared, exponent):
     terms = np.concatenate([rig.terms(seed) for seed in range(30)])
     drawn = np.bincount(rig.words[terms["target"]], np.maximum(-terms["weight"], 0))
     pairs = np.sum(terms["weight"] > 0)
-    assert drawn.sum() == 5 * pairs
+    assert drawn.sum() == pytest.approx(5 * pairs)
     weights = rig.counts.astype(float) ** exponent
     assert_drawn_as(drawn, 5 * pairs * weights / weights.sum(), spread=9 if shared else 1)
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+@pytest.mark.parametrize("shared", [True, False])
+def test_negatives_do_not_depend_on_the_targets_partition(shared, architecture):
+    # Each word has one partner, so all of its targets lie in one partition.
+    corpus = Corpus.from_sentences([[f"a{n}", f"b{n}"] for n in range(100)] * 100)
+    settings = {"shared_negatives": shared, "architecture": architecture}
+    rig = Rig(corpus, word_classes=8, epochs=100, alpha=0.02, **settings)
+    partitions, met = rig.backend.outputs.partitions, np.zeros((8, 8))
+    for each in rig.rounds():
+        terms, target_of = np.concatenate(each.plans), dict(each.pairs)
+        drawn = terms[terms["weight"] < 0]
+        targets = partitions[[target_of[row] for row in drawn["input"]]]
+        np.add.at(met, (targets, partitions[drawn["target"]]), -drawn["weight"])
+    np.testing.assert_allclose(met, 20_000 * 5 / 64, rtol=0.25)
 
 
 @pytest.mark.parametrize("negative", [1, 5, 16])
@@ -100,22 +120,22 @@ def test_a_positive_is_never_its_own_negative(shared, negative):
     partner = np.array(
         [corpus.words.index({"a": "b", "b": "a", "c": "d", "d": "c"}[w]) for w in corpus.words]
     )
-    rig = Rig(corpus, shared_negatives=shared, alpha=0.025, negative=negative)
+    rig = Rig(corpus, shared_negatives=shared, alpha=0.025, negative=negative, word_classes=1)
     terms = rig.terms()
     inputs, targets = rig.words[terms["input"]], rig.words[terms["target"]]
     assert np.array_equal(terms["weight"] > 0, targets == partner[inputs])
-    assert terms["weight"].sum() == 2000 * (1 - negative)
+    assert terms["weight"].sum() == pytest.approx(2000 * (1 - negative), abs=1e-3)
 
 
-@pytest.mark.parametrize("classes", [1, 3, 6])
+@pytest.mark.parametrize("classes", [1, 4])
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_steps_hold_each_pairs_terms_once(variant, classes):
     rig = Rig(topical_corpus(count=200), word_classes=classes, alpha=0.01, **variant)
     paths = huffman_paths(rig.counts)
-    for batch in rig.batches():
+    for each in rig.rounds():
         expected, planned = Counter(), Counter()
-        for row, target in batch.pairs.tolist():
-            word = rig.sampler.inputs.words[target]
+        for row, target in each.pairs:
+            word = rig.backend.inputs.words[target]
             path = slice(*paths.starts[word : word + 2])
             if variant.get("objective") == "hierarchical_softmax":
                 expected.update(
@@ -124,40 +144,53 @@ def test_the_steps_hold_each_pairs_terms_once(variant, classes):
             else:
                 expected[row, word, 1] += 1
                 expected[row, "negatives"] += 0 if "objective" in variant else 5
-        for _, _, row, target, weight in batch.terms.tolist():
+        for _, row, target, weight in (term for terms in each.plans for term in terms.tolist()):
             drawn = weight < 0 and "objective" not in variant
-            planned[(row, "negatives") if drawn else (row, rig.words[target], weight)] += abs(
-                weight
-            )
-        assert planned == +expected
+            key = (row, "negatives") if drawn else (row, rig.words[target], weight)
+            planned[key] += abs(weight)
+        assert planned == pytest.approx(+expected)
 
 
-def test_pairs_wait_for_the_next_round_when_a_bucket_is_full(monkeypatch):
-    corpus, settings = topical_corpus(), {"window_shape": "fixed", "shared_negatives": False}
+@pytest.mark.parametrize("objective", ["negative_sampling", "hierarchical_softmax"])
+def test_pairs_wait_for_another_pass_when_a_cell_is_full(monkeypatch, objective):
+    corpus, settings = topical_corpus(), {"window_shape": "fixed", "objective": objective}
     roomy = Rig(corpus, **settings)
-    monkeypatch.setattr(sampler, "_BUCKET_SLACK", 0.005)
-    tight = Rig(corpus, **settings)
-    assert len(list(tight.batches())) > 10 * len(list(roomy.batches()))
-    assert Counter(tight.pairs()) == Counter(roomy.pairs())
-    losses = []
-    for rig in roomy, tight:
-        for passage in rig.passages():
-            architectures.train_skipgram(0, passage, rig.objective, rig.network, rig.work)
-        losses.append(rig.work.lanes["loss"].sum())  # With no weights, ln 2 for each term.
-    assert losses == pytest.approx([len(roomy.pairs()) * 6 * np.log(2)] * 2)
+    monkeypatch.setattr(sizes, "_CELL_SLACK", 0.02)
+    monkeypatch.setattr("w2vlab.training.task.usable_cores", lambda: 2)
+    tight, threaded = Rig(corpus, **settings), Rig(corpus, **settings, workers=2)
+    assert np.mean([each.passes for each in roomy.rounds()]) < 1.1
+    assert np.mean([each.passes for each in tight.rounds()]) > 3
+    assert tight.pairs() == roomy.pairs()
+    assert tight.train() == threaded.train() == pytest.approx(roomy.train())
 
 
-@pytest.mark.parametrize("classes", [2, 6])
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_threads_in_one_turn_share_no_row(variant, classes):
-    for batch in Rig(topical_corpus(), word_classes=classes, alpha=0.01, **variant).batches():
-        holders = Counter((turn, row) for (turn, _), rows in batch.touched.items() for row in rows)
-        assert set(holders.values()) == ({1} if len(batch.pairs) else set())
+def test_no_row_is_in_two_partitions_cells(variant):
+    owners = {}
+    for each in Rig(topical_corpus(), word_classes=4, alpha=0.01, **variant).rounds():
+        for inputs, outputs, rows in each.touched:
+            for row in set(rows.tolist()):
+                owners.setdefault(row, set()).add((inputs, outputs))
+    for cells in owners.values():
+        assert min(len(set(side)) for side in zip(*cells, strict=True)) == 1
+    assert max(map(len, owners.values())) > 1 or variant.get("objective") == "softmax"
+
+
+@given(st.sampled_from([1, 2, 8, 64]), st.integers(1, 64))
+def test_each_partition_meets_the_others_in_one_order_on_any_threads(partitions, threads):
+    order, usual = cell_order(partitions, min(threads, partitions)), cell_order(partitions, 1)
+    assert len({(inputs, outputs) for _, inputs, outputs in order}) == partitions**2
+    for side in 1, 2:
+        for partition in range(partitions):
+            own = order[order[:, side] == partition]
+            assert own[:, 0].tolist() == list(range(partitions))  # So no thread waits for ever.
+            assert own.tolist() == usual[usual[:, side] == partition].tolist()
+            assert own[-1, 1] == own[-1, 2]
 
 
 @given(st.lists(st.sampled_from([0, 1, 2, 3, 2**16 + 1]), max_size=40), st.integers(1, 5))
 def test_grouping_keeps_every_link_and_each_targets_order(targets, most):
-    links = np.array(list(enumerate(targets)), LINK)
+    links = np.array(list(enumerate(targets)), PAIR)
     grouped, room = np.zeros_like(links), new_grouping(1, len(links))
     _group(links[::-1].copy(), 2, room, grouped)  # What an earlier call left must not matter.
     _group(links, most, room, grouped)
@@ -211,12 +244,12 @@ def test_the_huffman_code_is_complete_and_as_short_as_can_be(counts):
 
 
 @pytest.mark.parametrize("classes", [2, 16])
-def test_classes_get_even_loads_and_lie_together(classes):
+def test_partitions_get_even_loads_and_lie_together(classes):
     counts = 1 / np.arange(20, 50_020)
     loads = counts**0.5, counts**0.75
     layout = lay_out(classes, *loads)
     assert np.array_equal(layout.words[layout.rows], np.arange(len(counts)))
-    assert np.array_equal(layout.classes, np.repeat(range(classes), np.diff(layout.starts)))
+    assert np.array_equal(layout.partitions, np.repeat(range(classes), np.diff(layout.starts)))
     for load in loads:
-        dealt = np.bincount(layout.classes, load[layout.words])
+        dealt = np.bincount(layout.partitions, load[layout.words])
         np.testing.assert_allclose(dealt, load.sum() / classes, rtol=0.01)

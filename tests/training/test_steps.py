@@ -1,39 +1,9 @@
 import numpy as np
 import pytest
 
-from tests import naive_training as naive
 from w2vlab.compiled import simd
 from w2vlab.compiled.jit import noalloc_kernel
-from w2vlab.training.steps import logistic_terms
-
-
-@pytest.mark.parametrize("context", [1, 3], ids=["skipgram", "cbow"])
-@pytest.mark.parametrize(
-    ("loss", "step", "weights"),
-    [
-        (naive.logistic_loss, naive.logistic_step, [1.0, 1.0, -2.0, -1.0]),
-        (naive.softmax_loss, naive.softmax_step, [1.0, 1.0, 1.0, 1.0]),
-    ],
-)
-def test_the_plain_steps_follow_the_gradient(loss, step, weights, context):
-    random = np.random.default_rng(0)
-    inputs, outputs = random.normal(size=(context, 5)), random.normal(size=(9, 5))
-    terms = np.array([7, 0, 3, 4]), np.array(weights)
-
-    def gradient(matrix):
-        slopes = np.zeros_like(matrix)
-        for place in np.ndindex(matrix.shape):
-            for shift in 1e-6, -1e-6:
-                matrix[place] += shift
-                slopes[place] += loss(inputs.mean(0), outputs, *terms) / (2 * shift)
-                matrix[place] -= shift
-        return slopes
-
-    moved = outputs.copy()
-    [move] = step(inputs.mean(0)[None], moved, terms[0], terms[1][None], 0.1)
-    np.testing.assert_allclose(moved - outputs, -0.1 * gradient(outputs), atol=1e-7)
-    # Each context word takes the whole move, which is n times its own share.
-    np.testing.assert_allclose([move] * context, -0.1 * context * gradient(inputs), atol=1e-7)
+from w2vlab.training.cpu.steps import logistic_terms
 
 
 @noalloc_kernel

@@ -10,6 +10,7 @@ from tests.training_rig import topical_corpus
 from w2vlab import Vectors, Word2Vec
 from w2vlab.embedding.arguments import CheckedMap
 from w2vlab.training import Settings, weights
+from w2vlab.training.task import Task
 from w2vlab.training.trainer import starting_weights
 
 SETTINGS = {"vector_size": 20, "min_count": 1, "sample": 0, "epochs": 3, "word_classes": 3}
@@ -21,9 +22,9 @@ def large(monkeypatch):
 
 
 def test_copies_in_files_give_the_same_model(large, monkeypatch, tmp_path):
+    monkeypatch.setattr(weights, "_BLOCK_BYTES", 1000)
     usual = Word2Vec(**SETTINGS).fit(topical_corpus(), progress=False)
     large()
-    monkeypatch.setattr(weights, "_BLOCK_BYTES", 1000)
     model, epochs = Word2Vec(**SETTINGS), []
     model.param.watch(lambda event: epochs.append(event.new), "vectors")
     model.fit(topical_corpus(), progress=False).save(tmp_path / "run")
@@ -58,7 +59,7 @@ def test_an_encoded_corpus_trains_with_no_workspace_to_write_to(large, monkeypat
 def test_the_start_is_uniform_and_the_same_for_any_classes():
     corpus = topical_corpus()
     one, three = (
-        starting_weights(corpus, Settings(**SETTINGS | {"word_classes": count})) for count in (1, 3)
+        starting_weights(Task(corpus, Settings(**SETTINGS | {"word_classes": n}))) for n in (1, 3)
     )
     assert np.array_equal(one.inputs, three.inputs) and not one.outputs.any()
     quartiles = np.quantile(one.inputs * 20, [0, 0.25, 0.5, 0.75, 1])

@@ -1,9 +1,8 @@
 """The probabilities that training draws from, and what it does for each row by its count."""
 
 import numpy as np
-import os
-def K(name, default): return float(os.environ.get('K_'+name, default))
-_HIGHEST_RATE = K('CAP', 4)
+
+_HIGHEST_RATE = 4
 
 
 def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
@@ -39,4 +38,4 @@ def row_rates(uses: np.ndarray, exponent: float) -> np.ndarray:
 
 def decay_rates(uses: np.ndarray, weight_decay: float) -> np.ndarray:
     """How fast each row shrinks in an epoch, for each unit of η: λ · 10 · √uses."""
-    return weight_decay * 100 * (uses / 100) ** K("TILT", 0.5)
+    return weight_decay * 10 * np.sqrt(uses)

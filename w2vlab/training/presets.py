@@ -23,6 +23,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "gensim": _CLASSIC | {"vector_size": 100, "sample": 1e-3, "architecture": "cbow"},
 }
 SIZED_SETTINGS = ("epochs", "sample", *PLAIN)
+_TOY = 50_000  # Tokens. A text with fewer is for seeing how word2vec works, so it stays plain.
 _VECTOR_SIZES = (10_000, 16), (500_000, 64), (100_000_000, 128), (float("inf"), 300)
 
 
@@ -33,11 +34,13 @@ def preset_settings(name: str) -> dict[str, Any]:
 
 
 def settings_for_size(tokens: int) -> dict[str, Any]:
-    """The `SIZED_SETTINGS` for a text. A small one is thinned less, and read more often."""
+    """The `SIZED_SETTINGS` for a text. A small one is thinned less, read more, and decays more."""
     thinned = float(f"{min(max(500 / tokens, 1e-5), 2e-4):.0e}")
     sample = 0.0 if tokens < 10_000 else 1e-3 if tokens < 100_000 else thinned
     epochs = round(min(max(10 * (17e6 / tokens) ** 0.3, 3), 30))
-    return {"epochs": epochs, "sample": sample} | {"weight_decay": 0.08, "rate_exponent": 0.25, "center": True}
+    decay = round(min(0.1 * (17e6 / tokens) ** 0.27, 0.2), 2)
+    refined = {"weight_decay": decay, "rate_exponent": 0.3, "center": True}
+    return {"epochs": epochs, "sample": sample} | (PLAIN if tokens < _TOY else refined)
 
 
 def suggested_settings(tokens: int) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vlab.embedding.subwords import mean_rows, ngram_buckets
+from w2vlab.machine import usable_cores
 from w2vlab.text import Corpus
 from w2vlab.training.distributions import (
-    K,
     decay_rates,
     keep_probability,
     noise_distribution,
@@ -50,6 +50,7 @@ class Task:
         self.load = check_workload(corpus, settings, self.vocabulary)
         self.corpus, self.settings, self.ids = corpus, settings, np.asarray(corpus.ids)
         self.is_cbow, counts = settings.architecture == "cbow", self.vocabulary.counts
+        self.threads = min(settings.workers, usable_cores())
         self.shares_negatives = settings.applies("shared_negatives") and settings.shared_negatives
         self.tree = huffman_paths(counts) if settings.objective == "hierarchical_softmax" else None
         self.parts = _word_parts(self.vocabulary, settings) if settings.subwords else None
@@ -101,14 +102,12 @@ class Task:
     def of_inputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's rate and decay, in H or, with subwords, among the parts."""
         ever = self._uses(self.vocabulary.counts)[0]
-        r, d = self._rates_and_decays(self.parts.spread(ever) if self.parts else ever, self.as_part)
-        return r ** K("RIN", 1), d * K("DIN", 1) * r ** K("DR", 0)
+        return self._rates_and_decays(self.parts.spread(ever) if self.parts else ever, self.as_part)
 
     @property
     def of_outputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's rate and decay, in Z."""
-        r, d = self._rates_and_decays(self._uses(self.vocabulary.counts)[2], self.as_output)
-        return r ** K("ROUT", 1), d * K("DOUT", 1) * r ** K("DR", 0)
+        return self._rates_and_decays(self._uses(self.vocabulary.counts)[2], self.as_output)
 
     def _rates_and_decays(self, ever: np.ndarray, now: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings = self.settings

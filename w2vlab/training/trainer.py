@@ -83,7 +83,7 @@ class Trainer:
         settings = self._task.settings
         self._locked = self._locked if epoch <= settings.locked_epochs else None
         loss = self._backend.epoch(
-            _random(self._task, _TRAINING, epoch),
+            np.random.default_rng(_seeds(self._task, _TRAINING, epoch)),
             lambda done: learning_rate(settings, (epoch - 1 + done) / settings.epochs),
             lambda done: on_progress(epoch - 1 + done),
             locked=self._locked is not None,
@@ -101,7 +101,7 @@ class Trainer:
 
     def held_out_loss(self, on_progress: Callable[[], None]) -> float:
         """The mean loss on the text set aside, with the same draws every time."""
-        random = _random(self._task, _HELD_OUT)
+        random = np.random.default_rng(_seeds(self._task, _HELD_OUT))
         loss = self._backend.epoch(random, lambda _: 0.0, lambda _: on_progress(), held_out=True)
         if loss is None:
             raise InputError(
@@ -120,13 +120,13 @@ class Trainer:
 
 def starting_weights(task: Task) -> Weights:
     """What a run begins with, unless it is given other weights: H uniform in ±1/M, and Z zero."""
-    words, size, random = len(task.vocabulary.words), task.settings.vector_size, _random(task, _START)
+    size = task.settings.vector_size
     outputs = np.broadcast_to(np.float32(0), (len(task.as_output), size))
+    rows = random_rows(_seeds(task, _START), len(task.as_part), size, task.threads)
     if task.parts is None:
-        return Weights(random_rows(random, words, size), outputs)
-    parts = random_rows(random, words + len(task.parts.buckets), size)
-    return Weights(task.parts.compose(parts), outputs, parts=parts)
+        return Weights(rows, outputs)
+    return Weights(task.parts.compose(rows), outputs, parts=rows)
 
 
-def _random(task: Task, *stream: int) -> np.random.Generator:
-    return np.random.default_rng(np.random.SeedSequence(task.settings.seed, spawn_key=stream))
+def _seeds(task: Task, *stream: int) -> np.random.SeedSequence:
+    return np.random.SeedSequence(task.settings.seed, spawn_key=stream)

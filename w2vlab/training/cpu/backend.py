@@ -10,7 +10,6 @@ from w2vlab.compiled.pool import AdaptivePool
 from w2vlab.compiled.rows import MOST_ROWS, padded_zeros
 from w2vlab.compiled.simd import LANES
 from w2vlab.compiled.threads import new_barrier
-from w2vlab.machine import usable_cores
 from w2vlab.training.cpu.bundles import new_cells
 from w2vlab.training.cpu.centers import new_centers
 from w2vlab.training.cpu.contexts import new_contexts
@@ -36,7 +35,7 @@ class CpuBackend:
     def __init__(self, task: Task) -> None:
         self.task, self.sizes = task, choose_sizes(task)
         settings, sizes, count = task.settings, self.sizes, self.sizes.partitions
-        self._threads = threads = min(settings.workers, count, usable_cores())
+        self._threads = threads = min(task.threads, count)
         self._pool = AdaptivePool(threads)
         self.inputs, self.outputs = _lay_out_rows(task, count)
         self.layouts = [self.outputs, self.inputs]
@@ -54,9 +53,9 @@ class CpuBackend:
         self.architecture: Any = (
             new_contexts(spare + copies, sizes.centers, count, settings.window, threads)
             if task.is_cbow
-            else new_centers(sizes.centers, sizes.grouped, sizes.paired, count, threads)
+            else new_centers(sizes, self.inputs, threads)
         )
-        self._live = LiveWeights(self.network, settings.vector_size, self.layouts, threads)
+        self._live = LiveWeights(self.network, settings.vector_size, self.layouts, task.threads)
 
     def compile(self) -> None:
         self._train(self.text, self.objective, self.network, 0.0, 0, 1, new_barrier(1))
@@ -148,6 +147,6 @@ def _new_network(task: Task, layouts: list[Layout], spare: int) -> Network:
     ):
         places = end - len(layout.rows) + layout.rows
         factors[places], decays[places] = rates, shrinking
-    factors[: ends[0]] **= 0.5
+    factors[: ends[0]] = np.sqrt(factors[: ends[0]])
     matrix = padded_zeros(rows, task.settings.vector_size)
     return Network(matrix, ends[0], ends[1], ends[-1], factors, decays, alpha=0.0, gain=1.0)

@@ -7,9 +7,11 @@ import numpy as np
 from w2vlab.compiled.jit import noalloc
 from w2vlab.compiled.simd import prefetch
 from w2vlab.training.cpu.network import Network
-from w2vlab.training.cpu.pairs import MARGIN, PAIR, Grouping, group_by_target, put, separate
+from w2vlab.training.cpu.pairs import MARGIN, ONE, PAIR, Grouping, group_by_target, put, separate
+from w2vlab.training.cpu.partitions import Layout
 from w2vlab.training.cpu.reading import Text
 from w2vlab.training.cpu.sampling import draw_window
+from w2vlab.training.cpu.sizes import Sizes
 
 _CENTERS_AHEAD = 12
 
@@ -17,31 +19,61 @@ _CENTERS_AHEAD = 12
 class Centers(NamedTuple):
     most_grouped: int  # How many centres that are the same word go together.
     most_paired: int  # How many are paired up at once.
-    found: np.ndarray  # [thread]: as they come,
-    grouped: np.ndarray  # [partition]: and then in groups.
+    partitions: np.ndarray  # Of each row.
+    ordered: np.ndarray  # [shard]: its centres by partition,
+    ends: np.ndarray  # and where those of each end.
+    found: np.ndarray  # [thread]: a partition's centres from all shards,
+    grouped: np.ndarray  # [partition]: and the same in groups.
 
 
-def new_centers(most: int, grouped: int, paired: int, partitions: int, threads: int) -> Centers:
-    return Centers(grouped, paired, separate(threads, most, PAIR), separate(partitions, most, PAIR))
+def new_centers(sizes: Sizes, inputs: Layout, threads: int) -> Centers:
+    count = sizes.partitions
+    return Centers(
+        most_grouped=sizes.grouped,
+        most_paired=sizes.paired,
+        partitions=inputs.partitions,
+        ordered=separate(count, sizes.span * sizes.spans, PAIR),
+        ends=separate(count, count, np.uint64),
+        found=separate(threads, sizes.centers, PAIR),
+        grouped=separate(count, sizes.centers, PAIR),
+    )
+
+
+@noalloc
+def sort_centers(centers: Centers, shard: int, state: Any, text: Text) -> None:
+    """Order a shard's centres by partition, and start that partition at the first shard."""
+    read, places = text.centers[shard, : state.centers], centers.ends[shard]
+    for partition in range(len(centers.ends)):
+        places[partition] = 0
+    for center in read:
+        places[centers.partitions[np.uint64(center.target)]] += ONE
+    start = np.uint64(0)
+    for partition in range(len(centers.ends)):
+        places[partition], start = start, start + places[partition]
+    for center in read:
+        partition = centers.partitions[np.uint64(center.target)]
+        places[partition] = put(
+            centers.ordered[shard], places[partition], center.input, center.target
+        )
+    state.shard = state.seen = 0
 
 
 @noalloc
 def gather_centers(
-    centers: Centers, partition: int, states: Any, text: Text, grouping: Grouping, thread: int,
-    start: int, stop: int,
-) -> None:  # fmt: skip
-    """Collect the round's next centres with rows from `start` to `stop`, as many as fit."""
-    state, found, count = states[partition], centers.found[thread], np.uint64(0)
+    centers: Centers, partition: int, state: Any, grouping: Grouping, thread: int
+) -> None:
+    """Collect the partition's next centres, as many as fit, and bring alike ones together."""
+    found, count = centers.found[thread], np.uint64(0)
     most = len(found) - MARGIN
-    while count < most and state.shard < len(states):
-        end = min(states[state.shard].centers, state.seen + most - np.int64(count))
-        for center in text.centers[state.shard, state.seen : end]:
-            put(found, count, center.input, center.target)
-            count += np.uint64(np.uint64(center.target - start) < np.uint64(stop - start))
-        state.seen = end
-        if end == states[state.shard].centers:
+    while count < most and state.shard < len(centers.ends):
+        ends = centers.ends[state.shard]
+        own = centers.ordered[state.shard, ends[partition - 1] * (partition > 0) : ends[partition]]
+        for center in own[state.seen : state.seen + most - np.int64(count)]:
+            count, state.seen = put(found, count, center.input, center.target), state.seen + 1
+        if state.seen == len(own):
             state.shard, state.seen = state.shard + 1, 0
-    group_by_target(found[:count], centers.most_grouped, grouping, thread, centers.grouped[partition])
+    into = centers.grouped[partition]
+    group_by_target(found[:count], centers.most_grouped, grouping, thread, into)
     state.gathered, state.paired = count, 0
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from w2vlab.compiled.jit import noalloc, noalloc_inlined, noalloc_kernel
 from w2vlab.compiled.threads import count_up, wait_for_all, wait_for_count
 from w2vlab.training.cpu.bundles import Cells
-from w2vlab.training.cpu.centers import Centers, gather_centers, pair_centers
+from w2vlab.training.cpu.centers import Centers, gather_centers, pair_centers, sort_centers
 from w2vlab.training.cpu.contexts import (
     Contexts,
     average_contexts,
@@ -78,7 +78,7 @@ def train_skipgram(
     for first_span in range(0, len(text.starts), text.spans_in_a_round):
         for shard in range(first, last):
             read_shard(text, first_span, shard, states[shard])
-            states[shard].shard = states[shard].seen = 0
+            sort_centers(centers, shard, states[shard], text)
         going = wait_for_all(work.barrier)
         if parts is not None:
             compose_words(parts, text, states, network, thread, start, stop)
@@ -141,13 +141,12 @@ def _fill_cells(
 ) -> None:  # fmt: skip
     """With the round's pairs. If they overflow a cell, the rest wait for another pass."""
     state = work.states[partition]
-    start, stop = work.input_starts[partition], work.input_starts[partition + 1]
     _empty_cells(partition, work)
     while _bundle(thread, partition, objective, work):
         if state.paired == state.gathered:
             if state.shard == len(work.states):
                 return
-            gather_centers(centers, partition, work.states, text, work.grouping, thread, start, stop)
+            gather_centers(centers, partition, state, work.grouping, thread)
         pairs = work.pairs[partition]
         _hold(thread, partition, pair_centers(centers, partition, state, text, network, pairs), work)
 

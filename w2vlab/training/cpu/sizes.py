@@ -15,10 +15,12 @@ def K(name, default): return float(os.environ.get("K_"+name, default))
 
 _LARGEST_MERGED_RATE = K("MERGE", 0.1)
 _WORDS_IN_A_PARTITION = 3  # Like its heaviest, so that its negatives have a choice.
+# With CBOW, a tree or subwords, each further partition costs more work on every machine.
+_CLASSES_IN_A_COSTLY_PARTITION = K('COSTLY', 2)
 _STALENESS = K("STALE", 0.25)  # How far a row's repeats may move it before it sees the result.
 _LENIENCE = K("LENIENCE", 16)  # Skip-gram's rows see it at once, but for one partition at a time.
 _MOST_BUNDLES = K("BUNDLES", 1_300_000)  # In a round.
-_FEWEST_IN_A_CELL = K("CELL", 1500), K("CCELL", 48)  # Pairs, in skip-gram and in CBOW.
+_FEWEST_IN_A_CELL = K("CELL", 1500), K("CCELL", 16)  # Pairs, in skip-gram and in CBOW.
 _MOST_MEANS, _MOST_IDS_FOR_MEANS = K("MEANS", 256), 2048  # In a shard.
 _PAIRS_IN_A_GROUP = K("GROUP", 24)  # Of one centre word, for each partition.
 _CELL_SLACK = 1.25
@@ -52,7 +54,7 @@ def most_merged(task: Task, alpha: float) -> int:
 
 def choose_sizes(task: Task) -> Sizes:
     """The most partitions that the settings allow and that each have enough to do."""
-    partitions = _power_of_two_below(min(task.settings.word_classes, _most_partitions(task)))
+    partitions = _power_of_two_below(_most_partitions(task))
     per_center = 1 if task.is_cbow else task.context
     while partitions > 1 and (
         _centers_in_a_round(task, partitions) * per_center
@@ -94,10 +96,11 @@ def _most_partitions(task: Task) -> float:
     """No one row may overfill a partition. The full softmax touches every row."""
     if task.settings.objective == "softmax":
         return 1
-    heaviest = [task.as_input.max() / task.as_input.sum()]
-    outputs = task.as_output.max() / task.as_output.sum()
-    heaviest.append(outputs if task.tree else _WORDS_IN_A_PARTITION * task.noise.max())
-    return 1 / max(outputs, *heaviest)
+    heaviest = [uses.max() / uses.sum() for uses in (task.as_input, task.as_output)]
+    heaviest += [] if task.tree else [_WORDS_IN_A_PARTITION * task.noise.max()]
+    is_costly = task.is_cbow or task.tree or task.parts
+    allowed = task.settings.word_classes / (_CLASSES_IN_A_COSTLY_PARTITION if is_costly else 1)
+    return min(allowed, 1 / max(heaviest))
 
 
 def _centers_in_a_chunk(task: Task, partitions: int) -> float:

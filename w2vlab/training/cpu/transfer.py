@@ -1,13 +1,12 @@
 """Weights on their way into a network and out of it."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from w2vlab.training.cpu.network import Network
 from w2vlab.training.cpu.partitions import Layout
-from w2vlab.training.weights import Weights, blocks, frozen_copy
+from w2vlab.training.weights import Weights, blocks, frozen_copy, in_threads
 
 
 class LiveWeights:
@@ -27,30 +26,26 @@ class LiveWeights:
 
     def assign(self, weights: Weights) -> None:
         self._offset = weights.offset
-        given = weights.outputs, weights.inputs, weights.parts
-        puts = self._put_outputs, self._put_inputs, self._put_inputs
-
-        def fill(rows: np.ndarray, values: np.ndarray, put: Callable[..., None]) -> None:
-            for block in blocks(len(rows), values.shape[1]):
-                put(rows[block], values[block])
-
-        with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(fill, self._rows, given, puts))
+        self._assign(self._rows[0], weights.outputs, self._put_outputs)
+        self._assign(self._rows[1], weights.inputs, self._put_inputs)
+        if weights.parts is not None:
+            self._assign(self._rows[2], weights.parts, self._put_inputs)
 
     def copy(self, recenter: bool) -> Weights:
         """Read-only. Raises OverflowError if a weight has blown up."""
         if recenter:
-            self._offset = self._matrix[self._words].mean(axis=0, dtype=float).astype(np.float32)
-        takes = self._take_outputs, self._take_inputs, self._take_inputs
-
-        def copy(rows: np.ndarray, take: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
             with np.errstate(all="ignore"):
-                shape = len(rows), self._matrix.shape[1]
-                return frozen_copy(shape, lambda block: take(rows[block]))
+                self._offset = self._matrix[self._words].mean(0, float).astype(np.float32)
+        inputs, *parts = (self._copy(rows, self._take_inputs) for rows in self._rows[1:])
+        return Weights(inputs, self._copy(self._rows[0], self._take_outputs), self._offset, *parts)
 
-        with ThreadPoolExecutor(self._threads) as pool:
-            outputs, inputs, *parts = pool.map(copy, self._rows, takes)
-        return Weights(inputs, outputs, self._offset, *parts)
+    def _assign(self, rows: np.ndarray, values: np.ndarray, put: Callable[..., None]) -> None:
+        in_threads(self._threads, lambda at: put(rows[at], values[at]), blocks(*values.shape))
+
+    def _copy(self, rows: np.ndarray, take: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        quietly = np.errstate(all="ignore")(take)
+        size = self._matrix.shape[1]
+        return frozen_copy(len(rows), size, lambda at: quietly(rows[at]), self._threads)
 
     def _put_outputs(self, rows: np.ndarray, values: np.ndarray) -> None:
         self._matrix[rows] = values / self._scales[rows] if self._is_scaled else values
