@@ -43,7 +43,7 @@ LIMITS = {
     "Passes that join": ("text.tokenizer:_MAX_PHRASE_PASSES", 1),
     "Words and analogies": ("evaluation.trail:MOST_PINS", 1),
     "A run's new name": ("storage.run:LONGEST_NAME", 1),
-    "Dimensions": ("embedding.files.reading:_LARGEST_SIZE", 1),
+    "Dimensions": ("embedding.files.buffer:LARGEST_SIZE", 1),
     "A line of a vector": ("embedding.files.text_rows:LONGEST_LINE", 1),
     "A word with spaces": ("embedding.files.decimals:MOST_WORD_PARTS", 1),
     "Rows of title above a bench": ("evaluation.rows:HEADER_DEPTH", 1),

@@ -15,7 +15,9 @@ def open_vectors(path: Path, limit: int | None = None) -> Vectors:
     vectors = Run(path).vectors()
     if not limit:
         return vectors
-    return Vectors(vectors.words[:limit], vectors.matrix[:limit], vectors.tokenizer)
+    words, rows = vectors.words[:limit], vectors.matrix[:limit]
+    counts = None if vectors.counts is None else vectors.counts[:limit]
+    return Vectors(words, rows, vectors.tokenizer, counts=counts, subwords=vectors.subwords)
 
 
 def require_new(out: Path, overwrite: bool) -> None:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from w2vlab.cli.files import open_vectors, require_new
-from w2vlab.cli.output import Json, escaped, say, show
-from w2vlab.embedding.vectors import Ranking
+from w2vlab.cli.output import Json, escaped, say, show, warn
+from w2vlab.embedding import Ranking, Vectors
 
 
 def similar(
@@ -25,10 +25,9 @@ def similar(
         topn: How many words to list.
         limit: Read only this many vectors.
     """
-    _show(
-        open_vectors(vectors, limit).most_similar(list(words), negative=negative, topn=topn),
-        as_json,
-    )
+    opened = open_vectors(vectors, limit)
+    found = opened.most_similar(list(words), negative=negative, topn=topn)
+    _show(opened, [*words, *(negative or ())], found, as_json)
 
 
 def analogy(
@@ -52,7 +51,8 @@ def analogy(
         topn: How many answers to list.
         limit: Read only this many vectors.
     """
-    _show(open_vectors(vectors, limit).analogy(a, b, c, topn=topn), as_json)
+    opened = open_vectors(vectors, limit)
+    _show(opened, [a, b, c], opened.analogy(a, b, c, topn=topn), as_json)
 
 
 def export(
@@ -67,10 +67,17 @@ def export(
         overwrite: Replace the file if it exists.
     """
     require_new(out, overwrite)
-    for path in open_vectors(vectors, limit).save(out):
+    opened = open_vectors(vectors, limit)
+    for path in opened.save(out):
         say(f"Wrote {escaped(path)}")
+    if opened.subwords:
+        warn("That format cannot hold n-grams, so the file has no vectors for unseen words.")
 
 
-def _show(found: Ranking, as_json: bool) -> None:
-    rows = [{"word": word, "cosine": cosine} for word, cosine in found]
+def _show(vectors: Vectors, asked: list[str], found: Ranking, as_json: bool) -> None:
+    built = list(filter(vectors.built_from_parts, dict.fromkeys(asked)))
+    for word in built:
+        warn(f"{word!r} is not in the vocabulary, so its vector is built from its parts.")
+    mark = {"inputs_built_from_parts": built} if vectors.subwords else {}
+    rows = [{"word": word, "cosine": cosine, **mark} for word, cosine in found]
     show(as_json, rows, "\n".join(f"{cosine:6.3f}  {escaped(word)}" for word, cosine in found))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,8 +41,10 @@ def align(vectors: Vectors, to: Vectors) -> Vectors:
             "Align the narrower set to the wider."
         )
     fixed, moving = _shared_rows(to, vectors, _MOST_ANCHORS)
-    turn = procrustes(vectors.unit_of(moving), to.unit_of(fixed))
-    return Vectors(vectors.words, vectors.matrix @ turn.astype(np.float32), vectors.tokenizer)
+    turn = procrustes(vectors.unit_of(moving), to.unit_of(fixed)).astype(np.float32)
+    grams = vectors.subwords and replace(vectors.subwords, matrix=vectors.subwords.matrix @ turn)
+    turned, counts = vectors.matrix @ turn, vectors.counts
+    return Vectors(vectors.words, turned, vectors.tokenizer, counts=counts, subwords=grams)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +128,16 @@ def compare(
         {"word": names, "rank": rows[0] + 1, "overlap": overlap, "seed_overlap": usual}
     ).assign(cosine=cosine)
     order = np.lexsort([cosine, (overlap - np.nan_to_num(usual)).round(9)])
+
+    def compared(side: Vectors, own: np.ndarray) -> Vectors:
+        """Without n-grams, which would stand in for a known word that was not compared."""
+        counts = None if side.counts is None else side.counts[own]
+        return Vectors(names, side.matrix[own], first.tokenizer, counts=counts)
+
     return Comparison(
         table.iloc[order].reset_index(drop=True),
-        Vectors(names, first.matrix[rows[0]], first.tokenizer),
-        Vectors(names, second.matrix[rows[1]], first.tokenizer),
+        compared(first, rows[0]),
+        compared(second, rows[1]),
         topn,
         np.reshape(between_seeds, (-1, len(names))),
     )

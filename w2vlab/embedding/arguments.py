@@ -2,12 +2,14 @@
 
 import mmap
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vlab.errors import InputError
+from w2vlab.wording import counted
 
 Terms = str | np.ndarray | Iterable[str | np.ndarray] | None
 
@@ -42,26 +44,60 @@ def checked_words(words: Iterable[str]) -> tuple[str, ...]:
 
 def checked_matrix(matrix: ArrayLike, words: Sequence[str]) -> np.ndarray:
     """A finite float32 row for each word, which nobody else can change."""
-    if isinstance(matrix, np.ndarray) and _is_whole_map(matrix, len(words)):
-        return matrix  # Reading it would bring it into memory.
-    # An array that its owner has frozen is shared, which halves the memory to open a large file.
-    frozen = isinstance(matrix, np.ndarray) and matrix.flags.owndata and not matrix.flags.writeable
-    try:
-        with np.errstate(over="ignore"):
-            rows = np.array(matrix, np.float32, order="C", copy=None if frozen else True)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The matrix must be rows of numbers, of one length: {error}") from error
+    rows = frozen_rows(matrix)
     if rows.ndim != 2 or len(rows) != len(words) or not rows.size:
         raise InputError(
             f"The matrix needs one row of numbers for each of the {len(words):,} words, "
             f"but its shape is {rows.shape}."
         )
-    if not np.isfinite([rows.min(), rows.max()]).all():
+    if not is_finite(rows):
         word = words[int(np.argmin(np.isfinite(rows).all(axis=1)))]
         raise InputError(f"The vector of {word!r} holds NaN or infinity. Remove or mend that row.")
+    return rows
+
+
+def checked_counts(counts: ArrayLike, words: Sequence[str]) -> np.ndarray:
+    """A count for each word, which nobody else can change."""
+    checked = frozen_integers(counts, "counts")
+    if len(checked) != len(words):
+        raise InputError(f"There are {len(checked):,} counts, but {counted(len(words), 'word')}.")
+    return checked
+
+
+def frozen_rows(matrix: ArrayLike) -> np.ndarray:
+    """Read-only float32. What its owner has frozen is shared, so a large file is held once."""
+    owner = _owner(matrix)
+    frozen = isinstance(owner, CheckedMap) or (
+        isinstance(owner, np.ndarray) and owner.flags.owndata and not owner.flags.writeable
+    )
+    try:
+        with np.errstate(over="ignore"):
+            rows = np.array(matrix, np.float32, order="C", copy=None if frozen else True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The matrix must be rows of numbers, of one length: {error}") from error
     rows.flags.writeable = False
     return rows
 
 
-def _is_whole_map(matrix: np.ndarray, rows: int) -> bool:
-    return isinstance(matrix.base, CheckedMap) and len(matrix) == rows
+def frozen_integers(values: ArrayLike, name: str) -> np.ndarray:
+    """A read-only copy of a list of whole numbers, none of them below zero."""
+    with suppress(TypeError, ValueError, OverflowError), np.errstate(invalid="ignore"):
+        given = np.asarray(values)
+        whole = given.astype(np.int64)
+        if whole.ndim == 1 and np.array_equal(whole, given) and (whole >= 0).all():
+            whole.flags.writeable = False
+            return whole
+    raise InputError(f"{name} must be a list of whole numbers, none of them below zero.")
+
+
+def is_finite(rows: np.ndarray) -> bool:
+    if isinstance(_owner(rows), CheckedMap):
+        return True  # Reading it would bring it into memory.
+    return bool(np.isfinite([rows.min(initial=0), rows.max(initial=0)]).all())
+
+
+def _owner(array: object) -> object:
+    """What holds the memory that a read-only view looks at."""
+    while isinstance(array, np.ndarray) and not array.flags.writeable and array.base is not None:
+        array = array.base
+    return array

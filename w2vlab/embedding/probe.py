@@ -38,6 +38,7 @@ class AnalogyProbe:
     expected_rank: int | None  # 1 is right; None if there is no expected word, or it is an input
     expected_cosine: float | None
     points: tuple[Point, ...]  # a, b, c and the query come first
+    built_from_parts: tuple[str, ...] = ()  # the inputs that are not in the vocabulary, as given
 
 
 def probe_analogy(
@@ -46,11 +47,13 @@ def probe_analogy(
     """Rank every word by its cosine with b − a + c, and lay the question out in a plane.
 
     As in scoring, the inputs are left out in every case, and the expected word counts in any.
+    An input may be built from its parts, but only a word of the vocabulary can be the answer.
     """
     words = vectors.words
-    inputs = [vectors.index(word) for word in (a, b, c)]
-    a, b, c = (words[row] for row in inputs)
-    corners = vectors.unit_of(inputs)
+    corners = unit_rows(np.array([vectors[word] for word in (a, b, c)]))
+    inputs = [vectors.index(word) for word in (a, b, c) if word in vectors]
+    built = tuple(dict.fromkeys(word for word in (a, b, c) if word not in vectors))
+    a, b, c = (word if word in built else words[vectors.index(word)] for word in (a, b, c))
     query = corners[1] + corners[2] - corners[0]
     cosines = vectors.cosines(query)
     masked = _spellings(vectors, inputs)
@@ -77,7 +80,7 @@ def probe_analogy(
         )
     )
     [winner] = ranking(words, cosines, 1)
-    return AnalogyProbe(a, b, c, answers, winner, expected or None, rank, cosine, points)
+    return AnalogyProbe(a, b, c, answers, winner, expected or None, rank, cosine, points, built)
 
 
 def _spellings(vectors: Vectors, rows: list[int]) -> list[int]:

@@ -1,10 +1,16 @@
 """The error for a word that has no vector, with the spellings that the user may have meant."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from w2vlab.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from w2vlab.embedding.vectors import Vectors
 
 _SHORTLIST = 300
 _LONGEST_QUERY = 100
@@ -14,12 +20,21 @@ class UnknownWordError(InputError):
     """A word that is not in the vocabulary."""
 
 
-def unknown_word(word: str, vocabulary: Sequence[str]) -> UnknownWordError:
-    """The error to raise for `word`."""
-    shown = word[:_LONGEST_QUERY]
-    query = shown.strip().lower()
+def unknown_word(word: str, vocabulary: Sequence[str], reason: str) -> UnknownWordError:
+    """The error to raise for `word`: the `reason`, and then near spellings."""
+    query = word[:_LONGEST_QUERY].strip().lower()
     hint = did_you_mean(query, _shortlist(query, vocabulary)) or " Try a more common word."
-    return UnknownWordError(f"{shown!r} is not in the vocabulary.{hint}")
+    return UnknownWordError(reason + hint)
+
+
+def why_unknown(word: str, vectors: Vectors) -> str:
+    """What to say of a word that is not in the vocabulary, where that will not do."""
+    absent = f"{word[:_LONGEST_QUERY]!r} is not in the vocabulary"
+    if vectors.subwords is None:
+        return f"{absent}."
+    if vectors.built_from_parts(word):
+        return f"{absent}. It has a vector built from its parts, but this needs a vocabulary word."
+    return f"{absent}, and cannot be built from known n-grams."
 
 
 def _shortlist(query: str, vocabulary: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -14,14 +14,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vlab.disk import PathLike
-from w2vlab.embedding.arguments import Terms, checked_matrix, checked_words, listed_terms
+from w2vlab.embedding import interchange
+from w2vlab.embedding.arguments import (
+    Terms,
+    checked_counts,
+    checked_matrix,
+    checked_words,
+    listed_terms,
+)
 from w2vlab.embedding.cosines import Ranking, ranking, safe_lengths, unit_rows
-from w2vlab.embedding.spelling import unknown_word
+from w2vlab.embedding.spelling import unknown_word, why_unknown
+from w2vlab.embedding.subwords import Subwords
 from w2vlab.errors import InputError, require_count
 from w2vlab.wording import counted
 
 if TYPE_CHECKING:
-    from w2vlab.embedding.subwords import Subwords
     from w2vlab.text import Tokenizer
 
 
@@ -29,7 +36,7 @@ class Vectors:
     """An immutable table with one float32 row for each word, most frequent word first.
 
     `tokenizer` is the one that made the words. Queries are spelled its way, so that "King"
-    finds "king".
+    finds "king". With `subwords`, a query may hold words that are not in the vocabulary.
     """
 
     def __init__(
@@ -38,7 +45,7 @@ class Vectors:
         matrix: ArrayLike,
         tokenizer: Tokenizer | None = None,
         *,
-        counts: np.ndarray | None = None,
+        counts: ArrayLike | None = None,
         subwords: Subwords | None = None,
     ) -> None:
         self._words = checked_words(words)
@@ -47,7 +54,11 @@ class Vectors:
             [(word, times)] = Counter(self._words).most_common(1)
             raise InputError(f"{word!r} is listed {times} times. Keep one vector for each word.")
         self._matrix = checked_matrix(matrix, self._words)
-        self._tokenizer, self._counts, self._subwords = tokenizer, counts, subwords
+        self._counts = None if counts is None else checked_counts(counts, self._words)
+        fits = isinstance(subwords, Subwords) and subwords.matrix.shape[1] == self.vector_size
+        if subwords is not None and not fits:
+            raise InputError(f"subwords must be Subwords with {self.vector_size} numbers a row.")
+        self._tokenizer, self._subwords = tokenizer, subwords
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -102,8 +113,12 @@ class Vectors:
             raise InputError(f"A word must be a string, not {word!r:.60}.")
         row = self._find(word)
         if row is None:
-            raise unknown_word(word, self._words)
+            raise unknown_word(word, self._words, why_unknown(word, self))
         return row
+
+    def built_from_parts(self, word: str) -> bool:
+        """Whether a word is not in the vocabulary, but gets a vector from its n-grams."""
+        return self._built(word) is not None
 
     def unit_of(self, rows: ArrayLike) -> np.ndarray:
         """Some rows at length 1, by their numbers. Unlike `unit`, it copies only those."""
@@ -111,7 +126,7 @@ class Vectors:
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two words."""
-        one, other = self.unit_of([self.index(first), self.index(second)])
+        one, other = unit_rows(np.array([self[first], self[second]]))
         return float(one @ other)
 
     def cosines(self, vector: np.ndarray, restrict_vocab: int | None = None) -> np.ndarray:
@@ -166,11 +181,13 @@ class Vectors:
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The word that lies furthest from the mean of them all."""
-        rows = [self.index(word) for word in (words.split() if isinstance(words, str) else words)]
+        listed = words.split() if isinstance(words, str) else list(words)
+        rows = [self[word] for word in listed]
         if len(rows) < 3:
             raise InputError(f"An odd one out takes at least three words, not {len(rows)}.")
-        unit = self.unit_of(rows)
-        return self._words[rows[np.argmin(unit @ unit.mean(axis=0))]]
+        unit = unit_rows(np.array(rows))
+        odd = listed[np.argmin(unit @ unit.mean(axis=0))]
+        return self._words[self.index(odd)] if odd in self else odd
 
     @classmethod
     def load(
@@ -180,7 +197,7 @@ class Vectors:
         max_bytes: int | None = None,
         encoding: str | None = None,
     ) -> Vectors:
-        """Open word2vec text or binary, GloVe or fastText .vec, compressed or not.
+        """Open word2vec text or binary, GloVe, or fastText's .vec or .bin, compressed or not.
 
         `limit` reads only that many words, and `max_bytes` refuses a file that unpacks to more.
         Repeated words and words that are not UTF-8 are reported as a VectorFileWarning.
@@ -189,37 +206,35 @@ class Vectors:
 
         if limit is not None:
             require_count("limit", limit)
-        return cls(*read_vectors(Path(path), limit, max_bytes, encoding))
+        words, matrix, counts, subwords = read_vectors(Path(path), limit, max_bytes, encoding)
+        return cls(words, matrix, counts=counts, subwords=subwords)
 
     def save(self, path: PathLike) -> list[Path]:
         """Write word2vec text (.vec, .txt) or binary (.bin), or the Embedding Projector's .tsv.
 
-        Returns the files written: the Projector takes the words from a second one.
+        Returns the files written: the Projector takes the words from a second one. None of these
+        formats holds counts or n-grams.
         """
         from w2vlab.embedding.files.writing import write_vectors
 
         return write_vectors(Path(path).expanduser(), self._words, self._matrix)
 
     def to_gensim(self) -> Any:
-        """A copy as gensim's KeyedVectors."""
-        from gensim.models import KeyedVectors
-
-        keyed = KeyedVectors(self.vector_size)
-        keyed.index_to_key = list(self._words)
-        keyed.key_to_index = dict(self._rows)
-        keyed.vectors = self._matrix.copy()
-        return keyed
+        """A copy as gensim's KeyedVectors, or as FastTextKeyedVectors if there are n-grams."""
+        return interchange.as_keyed_vectors(self)
 
     @classmethod
     def from_gensim(cls, source: Any) -> Vectors:
-        """A copy of gensim's KeyedVectors, or of those of a gensim model."""
+        """A copy of gensim's KeyedVectors, or of a model's, with any n-grams and real counts."""
         keyed = getattr(source, "wv", source)
         if not hasattr(keyed, "index_to_key"):
             raise InputError(f"Expected gensim's KeyedVectors, not {type(source).__name__}.")
-        return cls(map(str, keyed.index_to_key), keyed.vectors)
+        counts, subwords = interchange.real_counts(keyed), interchange.subwords_of(keyed)
+        return cls(map(str, keyed.index_to_key), keyed.vectors, counts=counts, subwords=subwords)
 
     def __getitem__(self, word: str) -> np.ndarray:
-        return self._matrix[self.index(word)]
+        built = self._built(word)
+        return self._matrix[self.index(word)] if built is None else built
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self._find(word) is not None
@@ -232,23 +247,34 @@ class Vectors:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process gets read-only rows too, and none of the caches.
-        return type(self), (self._words, self._matrix, self._tokenizer)
+        make = partial(type(self), counts=self._counts, subwords=self._subwords)
+        return make, (self._words, self._matrix, self._tokenizer)
 
     def __repr__(self) -> str:
         sample = ", ".join(map(repr, self._words[:5])) + (", …" if len(self) > 5 else "")
         shape = f"{counted(len(self), 'word')} × {counted(self.vector_size, 'dimension')}"
-        return f"<Vectors: {shape}: {sample}>"
+        return f"<Vectors: {shape}{', with n-grams' * bool(self._subwords)}: {sample}>"
 
     def _find(self, word: str) -> int | None:
         if word in self._rows:
             return self._rows[word]
-        spelled = self._tokenizer.normalize(word) if self._tokenizer else word
+        spelled = self._spelled(word)
         if spelled in self._rows:
             return self._rows[spelled]
         # Imported words may have their accents composed or not.
         folded = spelled.casefold()
         forms = [folded, *(unicodedata.normalize(form, folded) for form in ("NFC", "NFD"))]
         return next((self.caseless_index[f] for f in forms if f in self.caseless_index), None)
+
+    def _spelled(self, word: str) -> str:
+        return self._tokenizer.normalize(word) if self._tokenizer else word
+
+    def _built(self, word: str) -> np.ndarray | None:
+        """The vector of a word outside the vocabulary. Several words, or a blank, have none."""
+        if self._subwords is None or not isinstance(word, str) or word in self:
+            return None
+        spelled = self._spelled(word)
+        return self._subwords.vector(spelled) if spelled.split() == [spelled] else None
 
     @cached_property
     def _lengths(self) -> np.ndarray | None:
@@ -261,13 +287,12 @@ class Vectors:
         if not terms:
             raise InputError("A query needs at least one positive or negative word.")
         stack = np.empty((len(terms), self.vector_size), np.float32)
-        inputs = []
         for place, term in enumerate(terms):
             if isinstance(term, np.ndarray):
                 stack[place] = self._checked_vector(term)
             else:
-                inputs.append(self.index(term))
-                stack[place] = self.unit_of(inputs[-1])
+                stack[place] = unit_rows(self[term])
+        inputs = [self.index(term) for term in terms if term in self]
         return stack[: len(added)], stack[len(added) :], inputs
 
     def _checked_vector(self, vector: np.ndarray) -> np.ndarray:

@@ -133,7 +133,7 @@ def load_tuning(folder: disk.PathLike) -> Tuning:
     if "original" not in saved.arrays or saved.vectors is None or questions is None:
         raise InputError(f"{run.description.name} is not a finished fine-tuning run.")
     tuned = saved.vectors
-    original = Vectors(tuned.words, saved.arrays["original"], tuned.tokenizer)
+    original = Vectors(tuned.words, saved.arrays["original"], tuned.tokenizer, counts=tuned.counts)
     settings, similarity = run.description.settings, saved.details["similarity"]
     return Tuning(original, tuned, questions, settings, saved.history, similarity)
 

@@ -10,8 +10,7 @@ import safetensors.numpy
 import xxhash
 
 from w2vlab.disk import replacing
-from w2vlab.embedding import Vectors
-from w2vlab.embedding.subwords import Subwords
+from w2vlab.embedding import Subwords, Vectors
 from w2vlab.storage.records import Checkpoint, Description
 from w2vlab.text import Tokenizer
 
@@ -22,13 +21,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, run_id: str) -> None:
     # safetensors stores a strided array wrongly, and says nothing.
     tensors = {name: np.ascontiguousarray(array) for name, array in checkpoint.arrays.items()}
     if checkpoint.vectors is not None:
-        tensors["inputs"] = checkpoint.vectors.matrix
-        tensors["words"] = np.frombuffer(json.dumps(checkpoint.vectors.words).encode(), np.uint8)
-        if checkpoint.vectors.counts is not None:
-            tensors["counts"] = checkpoint.vectors.counts
-        if grams := checkpoint.vectors.subwords:
-            tensors["ngrams"], tensors["ngram_buckets"] = grams.matrix, grams.buckets
-            tensors["ngram_sizes"] = np.array([grams.min_n, grams.max_n, grams.bucket])
+        tensors |= _as_tensors(checkpoint.vectors)
     fields = "history", "categories", "details", "finished"
     summary = json.dumps({name: getattr(checkpoint, name) for name in fields})
     checksums = {name: _checksum(array) for name, array in tensors.items()}
@@ -60,17 +53,35 @@ def read_checkpoint(path: Path, about: Description, wanted: Callable[[str], bool
         changed = [name for name in weights if not np.isfinite(tensors[name]).all()]
     if changed:
         raise ValueError(f"its {' and '.join(sorted(changed))} are not those that were saved")
-    vectors = None
-    if "inputs" in tensors:
-        words = json.loads(tensors.pop("words").tobytes())
-        tokenizer = Tokenizer.from_dict(about.tokenizer) if about.tokenizer else None
-        tensors["inputs"].flags.writeable = False  # So that Vectors need not copy it.
-        subwords, counts = None, tensors.pop("counts", None)
-        if "ngrams" in tensors:
-            sizes = tensors.pop("ngram_sizes").tolist()
-            subwords = Subwords(*sizes, tensors.pop("ngram_buckets"), tensors.pop("ngrams"))
-        vectors = Vectors(words, tensors.pop("inputs"), tokenizer, counts=counts, subwords=subwords)
+    vectors = _take_vectors(tensors, about) if "inputs" in tensors else None
     return Checkpoint(vectors, tensors, **json.loads(summary))
+
+
+def _as_tensors(vectors: Vectors) -> dict[str, np.ndarray]:
+    words = np.frombuffer(json.dumps(vectors.words).encode(), np.uint8)
+    tensors = {"inputs": vectors.matrix, "words": words}
+    if vectors.counts is not None:
+        tensors["counts"] = vectors.counts
+    if grams := vectors.subwords:
+        sizes = np.array([grams.min_n, grams.max_n, grams.bucket], np.int64)
+        tensors |= {"ngrams": grams.matrix, "ngram_buckets": grams.buckets, "ngram_sizes": sizes}
+    return tensors
+
+
+def _take_vectors(tensors: dict[str, np.ndarray], about: Description) -> Vectors:
+    """The reverse of `_as_tensors`. It removes what it uses."""
+
+    def take(name: str) -> np.ndarray:
+        tensors[name].flags.writeable = False  # So that it need not be copied.
+        return tensors.pop(name)
+
+    words, subwords = json.loads(take("words").tobytes()), None
+    tokenizer = Tokenizer.from_dict(about.tokenizer) if about.tokenizer else None
+    if "ngrams" in tensors:
+        min_n, max_n, bucket = take("ngram_sizes").tolist()
+        subwords = Subwords(min_n, max_n, bucket, take("ngram_buckets"), take("ngrams"))
+    counts = tensors.pop("counts", None)
+    return Vectors(words, take("inputs"), tokenizer, counts=counts, subwords=subwords)
 
 
 def _checksum(array: np.ndarray) -> str:

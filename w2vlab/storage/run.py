@@ -34,6 +34,8 @@ UNREADABLE = (
     SafetensorError,
 )
 
+_LARGE_ARRAYS = "outputs", "original", "parts"  # No query needs them.
+
 Part = TypeVar("Part")
 _probing = threading.Lock()  # One probe of a folder's lock must not take another for a writer.
 
@@ -91,7 +93,7 @@ class Run:
 
     def checkpoint(self, with_arrays: bool = True) -> Checkpoint:
         """The latest checkpoint, which is empty before the first epoch ends."""
-        wanted = lambda name: with_arrays or name not in ("outputs", "original")  # noqa: E731
+        wanted = lambda name: with_arrays or name not in _LARGE_ARRAYS  # noqa: E731
         return self._checkpoint(wanted) or Checkpoint()
 
     def contents(self, with_arrays: bool = True) -> Contents:

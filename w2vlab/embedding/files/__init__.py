@@ -1,4 +1,4 @@
-"""Vector files: word2vec text and binary, GloVe, fastText's .vec, and the Embedding Projector's."""
+"""Vector files: word2vec text and binary, GloVe, fastText's, and the Embedding Projector's."""
 
 
 class VectorFileWarning(UserWarning):

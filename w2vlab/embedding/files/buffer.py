@@ -8,11 +8,15 @@ from contextlib import suppress
 import numpy as np
 
 from w2vlab.embedding.files import VectorFileWarning
+from w2vlab.embedding.subwords import Subwords
 from w2vlab.errors import InputError
 from w2vlab.machine import free_memory
 from w2vlab.text.decoding import TextStream
 
+LARGEST_SIZE = 1_000_000
 _SPARE_NUMBERS = 1 << 22
+
+Loaded = tuple[list[str], np.ndarray, np.ndarray | None, Subwords | None]
 
 
 class RowBuffer:
@@ -21,6 +25,8 @@ class RowBuffer:
     def __init__(self, name: str, size: int, expected: int, limit: int | None) -> None:
         self.name, self.size, self.limit = name, size, limit
         self.words: list[bytes] = []
+        self.counts: np.ndarray | None = None  # Only fastText's own files have these two.
+        self.subwords: Subwords | None = None
         self._require_memory(expected, 0)
         # Spare rows cost nothing until they are written, and save a move at the file's end.
         self._matrix = np.empty((expected + _SPARE_NUMBERS // size, size), np.float32)
@@ -39,10 +45,10 @@ class RowBuffer:
             self._matrix.resize((rows, self.size), refcheck=False)
         return self._matrix[start:stop]
 
-    def finish(self, encoding: str | None) -> tuple[list[str], np.ndarray]:
-        """The words and their frozen matrix."""
+    def finish(self, encoding: str | None) -> Loaded:
+        """The words, their frozen matrix, and any counts and n-grams."""
         self._matrix.resize((len(self.words), self.size), refcheck=False)
-        matrix = self._matrix
+        matrix, counts = self._matrix, self.counts
         try:
             words = [word.decode(encoding or "utf-8") for word in self.words]
         except UnicodeDecodeError:
@@ -55,9 +61,10 @@ class RowBuffer:
                 f"{self.name} repeats words in {len(repeats):,} of its rows, such as "
                 f"{repeats[0]!r:.60}. Each word keeps its first vector."
             )
-            words, matrix = list(first), matrix[list(first.values())]
+            words, rows = list(first), list(first.values())
+            matrix, counts = matrix[rows], None if counts is None else counts[rows]
         matrix.flags.writeable = False
-        return words, matrix
+        return words, matrix, counts, self.subwords
 
     def _require_memory(self, rows: int, held: int) -> None:
         row_bytes, free = 4 * self.size, free_memory()

@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
-
-import numpy as np
 
 from w2vlab.embedding.files.binary_rows import read_binary_rows
-from w2vlab.embedding.files.buffer import RowBuffer
+from w2vlab.embedding.files.buffer import LARGEST_SIZE, Loaded, RowBuffer
+from w2vlab.embedding.files.fasttext import is_fasttext, read_fasttext
 from w2vlab.embedding.files.text_rows import is_numeric, read_text_rows, size_without_header
 from w2vlab.errors import InputError
 from w2vlab.text.decoding import TextStream
@@ -19,17 +17,11 @@ from w2vlab.text.unpacking import open_binary
 _BLOCK_BYTES = 1 << 19
 _SAMPLE_BYTES = 1 << 22
 _SAMPLE_LINES = 25
-_LARGEST_SIZE = 1_000_000
 
+# UTF-16 and UTF-32, where even digits are not their ASCII bytes.
+_WIDE = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _HEADER = re.compile(rb"\s*+(\d{1,15})[ \t]++(\d{1,15})[ \t]*+(?:\r\n?|\n|\Z)")
-_FASTTEXT = (
-    "is fastText's own model format, not word2vec's. Open the .vec file that fastText wrote "
-    "beside it, or export one with gensim: "
-    "load_facebook_vectors(path).save_word2vec_format('out.vec')."
-)
 _OTHER_FORMATS = {
-    rb"\xba\x16\x4f\x2f": _FASTTEXT,
-    rb"(?:..\0\0){8}": _FASTTEXT,  # before it had a signature, it began with its settings
     rb"\x80[\x02-\x05]": "is a Python pickle, such as a model saved by gensim. Opening one can run "
     "code, so w2vlab never does. If you trust it, load it in gensim and export it with "
     "model.wv.save_word2vec_format('out.vec').",
@@ -39,20 +31,17 @@ _OTHER_FORMATS = {
 
 def read_vectors(
     path: Path, limit: int | None, max_bytes: int | None, encoding: str | None
-) -> tuple[list[str], np.ndarray]:
+) -> Loaded:
     """The first `limit` words of a file, and their rows."""
     with open_binary(path, max_bytes) as stream:
         text = TextStream(stream, path.name, encoding)  # which checks the encoding's name
-        if _is_wide(stream):
+        start = stream.peek(64)  # type: ignore[attr-defined]
+        if is_fasttext(start):
+            return read_fasttext(stream, path.name, limit).finish(encoding)
+        if start.startswith(_WIDE):
             return _read((block.encode() for block in text), path.name, limit).finish(None)
         blocks = iter(lambda: stream.read(_BLOCK_BYTES), b"")
         return _read(blocks, path.name, limit).finish(encoding)
-
-
-def _is_wide(stream: BinaryIO) -> bool:
-    """Whether this is UTF-16 or UTF-32, where even digits are not their ASCII bytes."""
-    start = stream.peek(2)  # type: ignore[attr-defined]
-    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> RowBuffer:
@@ -74,10 +63,10 @@ def _read(blocks: Iterator[bytes], name: str, limit: int | None) -> RowBuffer:
 
     count, size = int(header[1]), int(header[2])
     line = len(header[0].splitlines())
-    if not 0 < size <= _LARGEST_SIZE:
+    if not 0 < size <= LARGEST_SIZE:
         raise InputError(
             f"{name}, line {line}: the header says {size} numbers a word, but a vector has from 1 "
-            f"to {_LARGEST_SIZE:,}. The header should be the number of words, then of dimensions."
+            f"to {LARGEST_SIZE:,}. The header should be the number of words, then of dimensions."
         )
     # Without a limit that bites, read to the end, so that a wrong count is noticed.
     buffer = RowBuffer(

@@ -68,7 +68,8 @@ def finetune(
         after = measure()
 
     unit.flags.writeable = False  # so that Vectors need not copy it
-    tuned = Vectors(vectors.words, unit, vectors.tokenizer)
+    # N-grams were not tuned, so words built from them would no longer fit the rest.
+    tuned = Vectors(vectors.words, unit, vectors.tokenizer, counts=vectors.counts)
     similarities = [_similarity_row(vectors, tuned, pairs) for pairs in rated]
     tuning = Tuning(vectors, tuned, analogies, settings.to_dict(), history, similarities)
     tuning.before, tuning.after = before, after

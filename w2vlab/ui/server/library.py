@@ -178,7 +178,8 @@ class Library:
                 with _catching_warnings, warnings.catch_warnings(record=True) as caught:
                     warnings.simplefilter("always", VectorFileWarning)
                     vectors = Vectors.load(path, max_bytes=LARGEST_UNPACKED, encoding=encoding)
-                self.limits.check_vectors(len(vectors), vectors.vector_size)
+                ngrams = len(vectors.subwords.buckets) if vectors.subwords else 0
+                self.limits.check_vectors(len(vectors) + ngrams, vectors.vector_size)
                 said = [str(x.message) for x in caught if x.category is VectorFileWarning]
                 return workspace.import_as(owner, vectors, name), said
             if kind == "corpus":  # It is read once it is chosen, with the visitor's text options.

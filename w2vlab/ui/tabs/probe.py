@@ -96,15 +96,24 @@ def _first_question(subject: Subject) -> list[str]:
 def _require_finished(vectors: Vectors, *words: str) -> None:
     """A word that is half typed needs no search for near spellings."""
     for word in words:
-        if word not in vectors and (longer := completions(vectors, word, 3)):
+        has_vector = word in vectors or vectors.built_from_parts(word)
+        if not has_vector and (longer := completions(vectors, word, 3)):
             raise InputError(f"{word!r} is not in the vocabulary. It has {', '.join(longer)}.")
+
+
+def _built_from_parts(vectors: Vectors, *words: str) -> Markup:
+    """The mark for those of the words whose vectors come from their n-grams."""
+    built = list(filter(vectors.built_from_parts, dict.fromkeys(words)))
+    line = Markup("<b>{}</b> is not in the vocabulary, so it is built from its parts.")
+    return text.notice(Markup("<br>").join(map(line.format, built)))
 
 
 def _neighbours(word: str, vectors: Vectors) -> Markup:
     if not word:
         raise Hint("Type a word.")
     _require_finished(vectors, word)
-    return text.ranking_table("Neighbour", vectors.most_similar(word, topn=_NEIGHBOURS))
+    ranking = text.ranking_table("Neighbour", vectors.most_similar(word, topn=_NEIGHBOURS))
+    return _built_from_parts(vectors, word) + ranking
 
 
 def _analogy(question: Sequence[str], vectors: Vectors) -> Markup:
@@ -116,10 +125,12 @@ def _analogy(question: Sequence[str], vectors: Vectors) -> Markup:
     probe = probe_analogy(vectors, a, b, c, expected if known else None, _ANSWERS)
     lines = _remarks(probe)
     if expected and not known:
-        lines.insert(0, Markup("<b>{}</b> is not in the vocabulary.").format(expected))
+        line = Markup("<b>{}</b> is not in the vocabulary, so it cannot be an answer.")
+        lines.insert(0, line.format(expected))
     ranking = text.ranking_table("Answer", probe.answers, [probe.expected])
     remarks = tag("div", join(*(tag("p", line) for line in lines)))
-    return columns([ranking + remarks, sketches.parallelogram(probe, height=270)], 280)
+    answers = _built_from_parts(vectors, a, b, c) + ranking + remarks
+    return columns([answers, sketches.parallelogram(probe, height=270)], 280)
 
 
 def _remarks(probe: AnalogyProbe) -> list[Markup]:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
 from w2vlab.embedding.maps import WordMap, word_map
+from w2vlab.embedding.spelling import why_unknown
 from w2vlab.plots.explore.maps import map_plot
 from w2vlab.progress import Progress
 from w2vlab.storage import Run
@@ -55,7 +56,7 @@ def _map(session: Session, subject: Subject, word: str, ends: list[str]) -> Mark
     method, ends = session.map_layout, [end.strip() for end in ends]
     for needed in [word] * bool(around) + ends * (method == "axes"):
         if needed not in subject.vectors:
-            raise Hint(f"{needed!r} is not in the vocabulary." if needed else "Type a word.")
+            raise Hint(why_unknown(needed, subject.vectors) if needed else "Type a word.")
     options: dict[str, Any] = {
         "words": int(count),
         "method": method,
@@ -113,7 +114,7 @@ def _listing(
             how = f"It is too rare for this map: to see it, choose words around it. {how}"
         about = heading(f"Nearest to {word}", how)
     else:
-        return hint(f"{typed!r} is not in the vocabulary." if typed else "Type a word to find.")
+        return hint(why_unknown(typed, layout.vectors) if typed else "Type a word to find.")
     listed = listed.drop(columns=["x", "y"]).set_index("word", drop=False).rename_axis(None)
     formats, find = {"rank": ",", "cosine": ".3f"}, session.choice("word").set
     return join(

@@ -4,6 +4,7 @@ from functools import partial
 
 from markupsafe import Markup
 
+from w2vlab.embedding.spelling import why_unknown
 from w2vlab.experiments import stability
 from w2vlab.experiments.stability import Seeds
 from w2vlab.model import Word2Vec
@@ -76,6 +77,8 @@ def trust(session: Session, subject: Subject) -> Markup:
 
 
 def _answer(session: Session, seeds: Seeds, word: str) -> Markup:
+    if seeds.vectors[0].built_from_parts(word):
+        raise Hint(why_unknown(word, seeds.vectors[0]))
     if word not in seeds.vectors[0] or len(seeds.vectors[0]) < 2:
         raise Hint("Type a word of the vocabulary.")
     sentence, table, scores = session.results.kept(

@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.spelling import why_unknown
 from w2vlab.plots.style import BLUE, GREEN, ORANGE
 from w2vlab.progress import Progress
 from w2vlab.text import Corpus
@@ -41,9 +42,7 @@ def why(session: Session, subject: Subject) -> Markup:
     def answer() -> Markup:
         if not all(word in vectors for word in typed):
             stray = [word for word in typed if word and word not in vectors]
-            raise text.Hint(
-                f"{stray[0]!r} is not in the vocabulary." if stray else "Type two words."
-            )
+            raise text.Hint(why_unknown(stray[0], vectors) if stray else "Type two words.")
         return session.results.get("why", (subject.origin, typed, session.corpus), ask, subject)
 
     fields = word_field("First word", first, vectors), word_field("Second word", second, vectors)
