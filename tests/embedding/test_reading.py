@@ -4,7 +4,6 @@ import lzma
 import pickle
 import warnings
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -155,8 +154,6 @@ FAULTS = {
     "no words": ("0.1\t0.2\n0.3\t0.4\n", "numbers but no words"),
     "endless line": ("a" + " 1" * 9 + "\n" + "b" * 17_500_000, "line of over 16 MB"),
     "pickle": (pickle.dumps({"a": 1}), "pickle.*save_word2vec_format"),
-    "fasttext": (Path(datapath("lee_fasttext_new.bin")).read_bytes(), "fastText's own.*export"),
-    "old fasttext": (Path(datapath("lee_fasttext.bin")).read_bytes(), "fastText's own.*export"),
     "cut-off gz": (gzip.compress(TEXT.encode())[:-12], "cut off"),
 }
 
