@@ -70,17 +70,13 @@ def _as_tensors(vectors: Vectors) -> dict[str, np.ndarray]:
 
 def _take_vectors(tensors: dict[str, np.ndarray], about: Description) -> Vectors:
     """The reverse of `_as_tensors`. It removes what it uses."""
-
-    def take(name: str) -> np.ndarray:
-        tensors[name].flags.writeable = False  # So that it need not be copied.
-        return tensors.pop(name)
-
+    take = tensors.pop
     words, subwords = json.loads(take("words").tobytes()), None
     tokenizer = Tokenizer.from_dict(about.tokenizer) if about.tokenizer else None
     if "ngrams" in tensors:
         min_n, max_n, bucket = take("ngram_sizes").tolist()
         subwords = Subwords(min_n, max_n, bucket, take("ngram_buckets"), take("ngrams"))
-    counts = tensors.pop("counts", None)
+    counts = take("counts", None)
     return Vectors(words, take("inputs"), tokenizer, counts=counts, subwords=subwords)
 
 
