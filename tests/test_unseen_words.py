@@ -32,7 +32,7 @@ def test_a_run_keeps_counts_and_ngrams(model, run):
     for vectors in Run(run.folder).vectors(), Word2Vec.load(run.folder).vectors:
         np.testing.assert_array_equal(vectors["Queeen"], model.vectors["queeen"])
         np.testing.assert_array_equal(vectors.counts, model.vectors.counts)
-    assert "parts" in run.checkpoint().arrays.keys() - run.checkpoint(False).arrays.keys()
+    assert all(array.ndim == 1 for array in run.checkpoint(with_arrays=False).arrays.values())
 
 
 def test_tuned_vectors_keep_counts_but_no_ngrams(model, tmp_path):
