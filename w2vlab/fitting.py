@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,35 +14,18 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, Score, evaluate
 from w2vlab.evaluation.trail import Trail, parse_pins
 from w2vlab.growing import GrowingArrays
+from w2vlab.origins import Origin, grow, with_absent_words_kept
 from w2vlab.progress import COMPILING, Progress, Row, State
 from w2vlab.storage import Checkpoint, Contents, CorpusRecord, Description
 from w2vlab.text import Corpus
 from w2vlab.training import Settings, check_workload, learning_rate
 from w2vlab.training.task import Task
-from w2vlab.training.trainer import Trainer, starting_weights
+from w2vlab.training.trainer import Trainer
+from w2vlab.training.vocabulary import Vocabulary
 from w2vlab.training.weights import Weights
 
 SCORES = "accuracy", "semantic", "syntactic"
 Pins = str | Iterable[str | Sequence[str]]
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Weights to begin with, in place of random ones."""
-
-    vectors: Vectors
-    outputs: np.ndarray | None = None  # Z, if it has a row for each of the words.
-    tree_of: str | None = None  # If Z is a Huffman tree's instead, its corpus's fingerprint.
-    folder: str | None = None
-
-    @classmethod
-    def of(cls, run: Contents, folder: str | None = None) -> "Origin":
-        about, saved = run.description, run.checkpoint
-        if saved.vectors is None:
-            raise InputError(f"{about.name} has not finished an epoch yet. Train it first.")
-        tree = about.settings.get("objective") == "hierarchical_softmax"
-        tree_of = about.corpus.fingerprint if tree and about.corpus else None
-        return cls(saved.vectors, saved.arrays.get("outputs"), tree_of, folder)
 
 
 def begin(
@@ -54,7 +37,10 @@ def begin(
     origin: Origin | None = None,
 ) -> Contents:
     """Check that a run can work, and describe it. The checkpoint is its epoch 0."""
-    words = corpus.words[: check_workload(corpus, settings).vocabulary]
+    if not isinstance(name, str | None):
+        raise InputError(f"name must be text, such as 'first try', not {name!r:.60}.")
+    start = _checkpoint(*grow(origin, corpus, settings)) if origin else Checkpoint()
+    words = start.vectors or corpus.words[: check_workload(corpus, settings).vocabulary]
     details = {}
     if follow:
         details["pins"] = parse_pins(
@@ -70,37 +56,7 @@ def begin(
         parent=origin.folder if origin else None,
         details=details | ({"continued": True} if origin else {}),
     )
-    start = _carried_over(origin, corpus, settings, words) if origin else Checkpoint()
     return Contents(description, analogies, start, keeps_name=bool(name))
-
-
-def _carried_over(
-    origin: Origin, corpus: Corpus, settings: Settings, words: list[str]
-) -> Checkpoint:
-    """The origin's rows for the words that it has, and a usual start for the rest."""
-    if origin.vectors.vector_size != settings.vector_size:
-        raise InputError(
-            f"The initial vectors have {origin.vectors.vector_size} numbers each, but vector_size "
-            f"is {settings.vector_size}. Set vector_size={origin.vectors.vector_size}."
-        )
-    known = {word: row for row, word in enumerate(origin.vectors.words)}
-    shared = [(row, known[word]) for row, word in enumerate(words) if word in known]
-    if not shared:
-        raise InputError(f"The initial vectors have none of the words of {corpus.name}.")
-    here, there = np.array(shared).T
-    start = starting_weights(Task(corpus, settings))
-    weights = Weights(start.inputs.copy(), start.outputs.copy())
-    weights.inputs[here] = origin.vectors.matrix[there]
-    if origin.outputs is not None:
-        if settings.objective == "hierarchical_softmax":
-            # The same text and the same number of words make the same tree.
-            if (origin.tree_of, len(origin.vectors)) == (corpus.fingerprint, len(words)):
-                weights.outputs[:] = origin.outputs
-        elif origin.tree_of is None:
-            weights.outputs[here] = origin.outputs[there]
-    return Checkpoint(
-        Vectors(words, weights.inputs, corpus.tokenizer), {"outputs": weights.outputs}
-    )
 
 
 def epochs(
@@ -113,10 +69,10 @@ def epochs(
     """Train the epochs that are left. With a `score_every` of 0, only the last one is scored."""
     about, analogies, history = start.description, start.analogies, list(start.checkpoint.history)
     settings = Settings(**about.settings | ({"workers": workers} if workers else {}))
-    task = Task(corpus, settings)
-    words = task.vocabulary.words
-    trainer = Trainer(task, _weights_to_resume(start, len(words)), not about.is_from_scratch)
-    trail = start.trail or Trail(about.details.get("pins", ()), words)
+    task = Task(corpus, settings, _vocabulary_to_resume(start, corpus))
+    weights = _weights_to_resume(start, task)
+    trainer = Trainer(task, weights, continued=not about.is_from_scratch)
+    trail = start.trail or Trail(about.details.get("pins", ()), task.vocabulary.words)
     followed = GrowingArrays(trail.arrays)
     del start  # So that its weights can go once there are newer ones.
 
@@ -124,25 +80,22 @@ def epochs(
         progress(done / settings.epochs, words=settings.epochs * corpus.n_tokens)
 
     def train(epoch: int) -> tuple[Checkpoint, Score | None]:
+        nonlocal weights
         began = time.perf_counter()
-        loss, weights = trainer.train_epoch(epoch, report)
+        loss, new = trainer.train_epoch(epoch, report)
+        weights = with_absent_words_kept(new, weights, task.vocabulary) if weights else new
         seconds, finished = time.perf_counter() - began, epoch == settings.epochs
         alpha = learning_rate(settings, epoch / settings.epochs)
         row: Row = {"epoch": epoch, "alpha": alpha, "loss": loss}
         if settings.validation:
             row["held_out_loss"] = trainer.held_out_loss(lambda: report(epoch))
-        subwords, score = None, None
-        if task.parts and weights.parts is not None:
-            sizes = settings.min_n, settings.max_n, settings.bucket
-            subwords = Subwords(*sizes, task.parts.buckets, weights.parts[len(words) :])
-        counts = task.vocabulary.counts
-        vectors = Vectors(words, weights.inputs, corpus.tokenizer, counts=counts, subwords=subwords)
+        saved, score = _checkpoint(task, weights), None
+        vectors, arrays = saved.vectors, dict(saved.arrays)
+        assert vectors is not None
         if analogies and (finished or (score_every and epoch % score_every == 0)):
             score = evaluate(vectors, analogies, workers=settings.workers)
         row |= {name: getattr(score, name, math.nan) for name in SCORES}
         history.append(row | {"seconds": seconds})
-        arrays = {"outputs": weights.outputs, "offset": weights.offset, "parts": weights.parts}
-        arrays = {name: array for name, array in arrays.items() if array is not None}
         if trail.pins:
             arrays |= {f"trail.{x}": a for x, a in followed.add(trail.observe(vectors)).items()}
         categories = score.by_category.to_dict("records") if score else []
@@ -176,10 +129,42 @@ def figures(state: State) -> str:
     return ", ".join(parts)
 
 
-def _weights_to_resume(start: Contents, words: int) -> Weights | None:
-    about, saved = start.description, start.checkpoint
-    if saved.vectors is None:
+def _checkpoint(task: Task, weights: Weights) -> Checkpoint:
+    """Each row is held once: the n-grams' with the vectors, and the words' own beside Z."""
+    words, counts, settings = task.vocabulary.words, task.vocabulary.counts, task.settings
+    arrays, subwords = {"outputs": weights.outputs}, None
+    if weights.offset is not None:
+        arrays["offset"] = weights.offset
+    if task.parts and weights.parts is not None:
+        arrays["own_rows"], ngrams = np.split(weights.parts, [len(words)])
+        sizes = settings.min_n, settings.max_n, settings.bucket
+        subwords = Subwords(*sizes, task.parts.buckets, ngrams)
+    tokenizer = task.corpus.tokenizer
+    vectors = Vectors(words, weights.inputs, tokenizer, counts=counts, subwords=subwords)
+    return Checkpoint(vectors, arrays)
+
+
+def _vocabulary_to_resume(start: Contents, corpus: Corpus) -> Vocabulary | None:
+    """A continued run has its own. In format 1 it has no counts, and they are the corpus's."""
+    vectors = start.checkpoint.vectors
+    if start.description.is_from_scratch or vectors is None:
         return None
-    if saved.vectors.matrix.shape != (words, about.settings["vector_size"]):
-        raise InputError(f"{about.name} is damaged: its weights do not fit its settings.")
-    return Weights(saved.vectors.matrix, *map(saved.arrays.get, ("outputs", "offset", "parts")))
+    return Vocabulary.given(corpus, vectors.words, vectors.counts)
+
+
+def _weights_to_resume(start: Contents, task: Task) -> Weights | None:
+    vectors, arrays = start.checkpoint.vectors, start.checkpoint.arrays
+    if vectors is None:
+        return None
+    words, size, parts = len(task.vocabulary.words), task.settings.vector_size, None
+    if vectors.subwords and "own_rows" in arrays:
+        parts = np.concatenate([arrays["own_rows"], vectors.subwords.matrix])
+    found = [np.shape(rows) for rows in (vectors.matrix, arrays.get("outputs", 0))]
+    same_ngrams = parts is None
+    if task.parts:
+        grams = vectors.subwords if parts is not None else None
+        same_ngrams = grams is not None and np.array_equal(grams.buckets, task.parts.buckets)
+    if found != [(words, size), (len(task.as_output), size)] or not same_ngrams:
+        name = start.description.name
+        raise InputError(f"{name} is damaged: its weights do not fit its settings.")
+    return Weights(vectors.matrix, arrays["outputs"], arrays.get("offset"), parts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -15,11 +16,13 @@ from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
 from w2vlab.growing import GrowingArrays
+from w2vlab.origins import Origin
 from w2vlab.progress import Progress, ProgressChoice, State, StoppedError, reporting
 from w2vlab.storage import Contents, Description, Run, RunWriter, create_run, history_table
 from w2vlab.text import Corpus
 from w2vlab.training import Settings
-from w2vlab.training.presets import SIZED_SETTINGS, preset_settings, settings_for_size
+from w2vlab.training.open_settings import OpenSettings
+from w2vlab.training.presets import preset_settings, settings_for_size
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class _Held:
     earlier: _Held | None = None  # The run before, until this one has an epoch.
 
 
-class Word2Vec(Settings):
-    """A word2vec model. `epochs` and `sample` follow the corpus's size unless you set them.
+class Word2Vec(OpenSettings):
+    """A word2vec model. Some settings, such as `epochs`, follow the corpus while they are None.
 
     Everything that changes during training is a parameter, so watching those makes a live view.
     """
@@ -51,18 +54,12 @@ class Word2Vec(Settings):
     score = param.Parameter(doc="The latest epoch's Score, if the run has analogies.")
 
     def __init__(self, **settings: Any) -> None:
-        self._sized = set(SIZED_SETTINGS)
         super().__init__(**settings)
         self._held: _Held | None = None
         self._thread: threading.Thread | None = None
         self._error: BaseException | None = None
         self._progress = Progress()
         self.history = history_table([])
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if name in SIZED_SETTINGS:
-            self._sized = self._sized - {name}
 
     @classmethod
     def preset(cls, name: str, **settings: Any) -> Self:
@@ -71,8 +68,7 @@ class Word2Vec(Settings):
 
     def settings_for(self, corpus: Corpus) -> dict[str, Any]:
         """The settings that a run on this corpus would use."""
-        sized = settings_for_size(corpus.n_tokens)
-        return self.to_dict() | {name: sized[name] for name in self._sized}
+        return self._filled(settings_for_size(corpus.n_tokens))
 
     def fit(
         self,
@@ -106,7 +102,7 @@ class Word2Vec(Settings):
         corpus: Any,
         analogies: AnalogySource | None = None,
         *,
-        initial: Word2Vec | Vectors | fitting.Origin | None = None,
+        initial: Any = None,
         follow: fitting.Pins = (),
         save: bool | disk.PathLike = False,
         overwrite: bool = False,
@@ -114,7 +110,7 @@ class Word2Vec(Settings):
     ) -> Corpus:
         """Check and set up a run that `resume` will train. Returns the encoded corpus.
 
-        initial: a model or vectors to continue from.
+        initial: what to grow from: a model, Vectors, a Run, a path, or gensim's vectors or model.
         follow: words and analogies to record at each epoch, for `trail`.
         save: a folder to keep checkpoints in, or True for one that the dashboard lists.
         """
@@ -122,15 +118,14 @@ class Word2Vec(Settings):
         self.check()
         questions = None if analogies is None else Analogies.load(analogies)
         corpus = Corpus.of(corpus)
-        settings = Settings(**self.settings_for(corpus))
-        origin = initial.as_origin() if isinstance(initial, Word2Vec) else initial
-        origin = fitting.Origin(origin) if isinstance(origin, Vectors) else origin
+        initial = initial.as_origin() if isinstance(initial, Word2Vec) else initial
+        origin = None if initial is None else Origin.load(initial)
+        offered = settings_for_size(corpus.n_tokens) | (origin.shape if origin else {})
+        settings = Settings(**self._filled(offered))
         self._take_on(
             fitting.begin(corpus, settings, questions, name, follow, origin), save, overwrite
         )
-        sized = self._sized
-        self.param.update({name: getattr(settings, name) for name in sized})
-        self._sized = sized
+        self._adopt(settings.to_dict())
         return corpus
 
     def resume(self, corpus: Any = None, *, progress: ProgressChoice = True) -> Self:
@@ -187,6 +182,8 @@ class Word2Vec(Settings):
         """Write a run folder. With no `folder`, it goes where the dashboard lists it."""
         self._trained()
         held = self._holding()
+        if not isinstance(folder, str | os.PathLike | None):
+            raise InputError(f"The folder to save in must be a path, not {folder!r:.60}.")
         run = create_run(held.contents, folder, overwrite)
         if self.status != "running":
             named = held.contents if held.run else held.contents.described(name=run.name)
@@ -218,16 +215,13 @@ class Word2Vec(Settings):
         """What the latest run is: its own settings, its corpus and its analogies."""
         return self.contents.description
 
-    def as_origin(self) -> fitting.Origin:
-        """The weights for another run to begin with. Fine-tuned vectors get their parent's Z."""
-        own = fitting.Origin.of(self.contents, str(self.run.folder) if self.run else None)
-        if own.outputs is None and self.run and (parent := self.run.parent()):
-            inherited = fitting.Origin.of(parent.contents())
-            if inherited.vectors.words == own.vectors.words:
-                return replace(inherited, vectors=own.vectors, folder=own.folder)
-        return own
+    def as_origin(self) -> Origin:
+        """The weights for another run to begin with."""
+        return Origin.of(self.contents, self.run)
 
     def _take_on(self, new: Contents, save: bool | disk.PathLike, overwrite: bool) -> None:
+        if not isinstance(save, bool | str | os.PathLike | None):
+            raise InputError(f"save must be True, False or a folder, not {save!r:.60}.")
         run = None if save is False else create_run(new, None if save is True else save, overwrite)
         new = new.described(name=run.name) if run else new
         earlier = self._held if self._held is None or len(self.history) else self._held.earlier
@@ -299,13 +293,18 @@ class Word2Vec(Settings):
         if self.status == "running":
             raise InputError("This model is still training. Call stop or wait first.")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For a copy, which shares no settings, watchers or thread with this model."""
+        shown = {name: value for name, value in self.param.values().items() if name != "name"}
+        shown["status"] = "stopped" if self.status == "running" else self.status
+        return {"shown": shown, "open": self._open, "held": self._held}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Word2Vec.__init__(self)
+        self.param.update(state["shown"])
+        self._open, self._held = state["open"], state["held"]
+
     def __repr__(self) -> str:
-        changed = {
-            name: value
-            for name, value in self.to_dict().items()
-            if name in SIZED_SETTINGS or value != Settings.param[name].default
-        }
-        settings = ", ".join(f"{name}={value!r}" for name, value in changed.items())
-        return f"<Word2Vec({settings}): {self.status}, {len(self.history)} epochs done>"
+        return f"<Word2Vec({self._stated()}): {self.status}, {len(self.history)} epochs done>"
 
     __str__ = __repr__

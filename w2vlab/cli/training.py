@@ -10,9 +10,7 @@ from w2vlab import inspection
 from w2vlab.cli.flags import CorpusFlags, Preset, SettingFlags, build_model, load_corpus
 from w2vlab.cli.output import Json, escaped, show, table, warn
 from w2vlab.cli.sweeping import show_sweep
-from w2vlab.embedding import Vectors
 from w2vlab.fitting import SCORES
-from w2vlab.model import Word2Vec
 from w2vlab.runs import workspace
 from w2vlab.runs.kinds import carry_on
 from w2vlab.runs.labels import title
@@ -67,20 +65,17 @@ def train(
         corpus: A file, a folder, "demo" or "text8".
         out: The folder to write. By default a new one that the dashboard lists.
         analogies: A file or a name such as "google", to score after each epoch.
-        initial: A run folder or a vector file to continue from.
+        initial: A run folder or a vector file to grow. Its words stay, and new ones are added.
         follow: A word, or the four of an analogy, to record at each epoch. May be repeated.
         name: The run's name in the dashboard.
         overwrite: Replace the run that is in the folder, once the new one has finished.
     """
     model, text = build_model(preset, settings), load_corpus(corpus, reading)
-    origin: Word2Vec | Vectors | None = None
-    if initial is not None:
-        origin = Word2Vec.load(initial) if initial.is_dir() else Vectors.load(initial)
     questions = analogies or ("demo" if text.generated else None)
     model.prepare(
         text,
         questions,
-        initial=origin,
+        initial=initial,
         follow=follow or (),
         save=out or True,
         overwrite=overwrite,

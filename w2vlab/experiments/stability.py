@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_SEEDS = 20
 _MOST_YARDSTICKS = 3
-_FREE_TO_DIFFER = dict.fromkeys(["seed", "workers", "word_classes"])
+_FREE_TO_DIFFER = dict.fromkeys(["seed", "workers"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,17 @@
 """The wash-out experiment (Fig. 7): does ordinary training undo what fine-tuning gained?"""
 
-import dataclasses
 from typing import Any
 
 from w2vlab import disk, fitting
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Tuning
 from w2vlab.model import Word2Vec
+from w2vlab.origins import Origin
 from w2vlab.progress import ProgressChoice
 from w2vlab.runs.tunings import load_tuning
 from w2vlab.storage import Contents, Run
 from w2vlab.training import Settings
+from w2vlab.training.presets import PLAIN
 
 LOCKED_EPOCHS, FREE_EPOCHS, ALPHA = 3, 10, 0.005
 
@@ -41,7 +42,7 @@ def washout(
 def stages(
     locked_epochs: int = LOCKED_EPOCHS, free_epochs: int = FREE_EPOCHS, alpha: float = ALPHA
 ) -> dict[str, Any]:
-    """The settings in which a wash-out differs from the run before it."""
+    """A wash-out's lengths and rate, as settings."""
     lengths = {"locked_epochs": locked_epochs, "epochs": locked_epochs + free_epochs}
     return {"alpha": alpha, "schedule": "constant"} | lengths
 
@@ -54,7 +55,7 @@ def begin_washout(
     parent: str | None = None,
     **options: Any,
 ) -> Contents:
-    """A wash-out at its epoch 0. `changes` are its `stages`."""
+    """A wash-out at its epoch 0. `changes` are its `stages`. It is plain word2vec, as in Fig. 7."""
     about, vectors = trained.description, trained.checkpoint.vectors
     if not about.is_training or about.corpus is None:
         raise InputError(
@@ -63,8 +64,8 @@ def begin_washout(
         )
     if vectors is None or vectors.words != tuning.vectors.words:
         raise InputError("These vectors were tuned from another model. Give that one.")
-    origin = dataclasses.replace(fitting.Origin.of(trained, parent), vectors=tuning.vectors)
-    text, settings = about.corpus.reload(corpus), Settings(**about.settings | changes)
+    origin = Origin.of(trained).tuned(tuning.vectors, parent)
+    text, settings = about.corpus.reload(corpus), Settings(**about.settings | PLAIN | changes)
     return fitting.begin(text, settings, tuning.analogies, origin=origin, **options)
 
 

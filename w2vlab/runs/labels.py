@@ -14,6 +14,7 @@ from w2vlab.progress import Row
 from w2vlab.storage import Description, Run
 from w2vlab.text import Tokenizer
 from w2vlab.training import Settings
+from w2vlab.training.presets import SIZED_SETTINGS
 from w2vlab.training.settings import applies
 from w2vlab.wording import counted
 
@@ -32,8 +33,7 @@ _OPTIONS = {
     "softmax": "Full softmax",
     "centers": "Centres",
 }
-_ALWAYS_STATED = {*SYMBOLS, "architecture", "objective", "schedule", "epochs", "seed"}
-_NOT_A_DIFFERENCE = ("workers", "word_classes")
+_ALWAYS_STATED = {*SYMBOLS, "architecture", "objective", "schedule", "seed", *SIZED_SETTINGS}
 _MOST_DIFFERENCES, _MOST_STOP_WORDS, _LONGEST_STEM_BYTES = 4, 5, 150
 
 
@@ -73,6 +73,7 @@ def provenance(about: Description, categories: Sequence[Row] = ()) -> str:
         size = counted(corpus.tokens, "token") + ", generated text" * corpus.generated
         options = _text_options(Tokenizer.from_dict(about.tokenizer or {}), corpus.source or {})
         parts = [f"Corpus {corpus.name} ({size})", ", ".join(options) or "usual text options"]
+    parts += ["continued from earlier vectors"] * bool(about.details.get("continued"))
     benchmark = f"benchmark {about.analogies}" if about.analogies else "no benchmark"
     if total := sum(row["total"] for row in categories):
         known = sum(row["answerable"] for row in categories)
@@ -144,11 +145,7 @@ def _mark(about: Description) -> str:
 def _comparable(about: Description) -> dict[str, Any]:
     # "demo" and "demo-analogies" name one set.
     facts = {"analogies": about.analogies and about.analogies.removesuffix("-analogies")}
-    unsaid = {
-        *_NOT_A_DIFFERENCE,
-        "split",
-        *about.details.get("grid", ()),
-    }  # Names say the last two.
+    unsaid = {"workers", "split", *about.details.get("grid", ())}  # Names say the last two.
     return facts | {
         name: value
         for name, value in about.settings.items()
@@ -159,6 +156,8 @@ def _comparable(about: Description) -> dict[str, Any]:
 def _phrase(name: str, value: Any) -> str:
     if isinstance(value, str):
         return value if name == "analogies" else value.replace("_", " ")
+    if name == "center":
+        return "centred" if value else "not centred"
     if value is None or isinstance(value, bool):
         return f"{'' if value else 'no '}{name.replace('_', ' ')}"
     symbol = SYMBOLS.get(name, name.replace("_", " "))

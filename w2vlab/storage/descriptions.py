@@ -46,8 +46,8 @@ UNSTATED_TRAINING: dict[str, Any] = {
     "validation": 0.0,
     "locked_epochs": 0,
     "seed": 0,
-    "workers": Settings.workers,
-    "word_classes": Settings.word_classes,
+    "workers": 1,
+    "word_classes": 16,
 }
 UNSTATED_TUNING = {"epochs": 15, "alpha": 0.01, "fraction": 0.2, "split": "random", "seed": 0}
 _SETTINGS: dict[str, tuple[Any, dict[str, Any]]] = {

@@ -26,10 +26,16 @@ class Vocabulary:
         return cls(tuple(corpus.words[:size]), counts, counts, np.arange(size))
 
     @classmethod
-    def given(cls, corpus: Corpus, words: Sequence[str], counts: np.ndarray) -> Self:
-        """These words, however rare they are in the corpus."""
+    def given(cls, corpus: Corpus, words: Sequence[str], counts: np.ndarray | None = None) -> Self:
+        """These words, however rare they are in the corpus. `counts` default to the corpus's.
+
+        A word of the corpus that is not among them stands for the first that its tokenizer would
+        spell that way, as "paris" does for "Paris".
+        """
         numbers = {word: number for number, word in enumerate(words)}
+        for number, word in enumerate(words):
+            numbers.setdefault(corpus.tokenizer.fold(word), number)
         of_ids = np.array([numbers.get(word, -1) for word in corpus.words], int)
         in_corpus = np.zeros(len(words), np.int64)
-        in_corpus[of_ids[of_ids >= 0]] = corpus.frequencies[of_ids >= 0]
-        return cls(words, counts, in_corpus, of_ids)
+        np.add.at(in_corpus, of_ids[of_ids >= 0], corpus.frequencies[of_ids >= 0])
+        return cls(words, in_corpus if counts is None else counts, in_corpus, of_ids)
