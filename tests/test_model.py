@@ -1,3 +1,6 @@
+import copy
+import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -8,6 +11,8 @@ import pytest
 import w2vlab
 from tests.training_rig import topical_corpus
 from w2vlab import Corpus, DivergenceError, InputError, Vectors, Word2Vec, inspect
+from w2vlab.runs.sweep import plan_sweep
+from w2vlab.training.presets import PLAIN, SIZED_SETTINGS
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +58,65 @@ def test_unset_defaults_follow_the_corpus_and_are_saved(tmp_path):
     assert Word2Vec.load(model.save(tmp_path / "run")).settings_for(demo)["epochs"] == 30
     model.epochs = 30
     assert model.settings_for(demo)["epochs"] == 30
+
+
+@pytest.mark.parametrize("name", ["paper", "gensim"])
+def test_the_classic_presets_are_plain_word2vec(name):
+    settings = Word2Vec.preset(name).settings_for(topical_corpus())
+    assert settings.items() >= (PLAIN | {"subwords": False}).items()
+
+
+def test_a_printed_model_says_what_follows_the_corpus():
+    model = Word2Vec(vector_size=8, center=False)
+    assert "center=False; epochs, sample, weight_decay, rate_exponent follow the c" in str(model)
+    assert model.epochs is model.param.values()["epochs"] is None
+    model.fit(topical_corpus(), progress=False)
+    assert re.search(r"; epochs=30, sample=0.0, .* follow the corpus", str(model))
+    assert "follow" not in str(Word2Vec.preset("paper"))
+
+
+@pytest.mark.parametrize("is_fitted", [False, True])
+@pytest.mark.parametrize(
+    "copied",
+    [
+        copy.copy,
+        copy.deepcopy,
+        lambda model: pickle.loads(pickle.dumps(model)),
+        lambda model: Word2Vec(**model.to_dict()),
+    ],
+)
+def test_a_copy_follows_the_corpus_as_its_model_does(copied, is_fitted):
+    model, demo = Word2Vec(vector_size=8, weight_decay=0.5), Corpus.load("demo")
+    expected = model.settings_for(demo)
+    if is_fitted:
+        model.fit(topical_corpus(), progress=False)
+    twin = copied(model)
+    assert twin.settings_for(demo) == expected
+    assert plan_sweep(demo, twin, {"window": [2]}, analogies=None).settings == expected
+    twin.param.update(epochs=7, window=9)
+    assert model.settings_for(demo) == expected
+
+
+def test_a_copy_holds_the_same_run(trained):
+    for twin in copy.copy(trained), copy.deepcopy(trained):
+        assert (twin.status, twin.description) == ("finished", trained.description)
+        assert np.array_equal(twin.vectors.matrix, trained.vectors.matrix)
+
+
+@pytest.mark.parametrize("name", SIZED_SETTINGS)
+def test_none_sets_a_setting_back_to_following_the_corpus(name):
+    model, corpus = Word2Vec.preset("paper"), topical_corpus()
+    setattr(model, name, None)
+    assert model.settings_for(corpus)[name] == Word2Vec().settings_for(corpus)[name]
+    assert list(inspect(corpus, model).following) == [name]
+    with pytest.raises(InputError, match="window cannot be None"):
+        model.window = None
+
+
+@pytest.mark.parametrize("option", [{"name": 5}, {"save": 1}, {"save": b"folder"}])
+def test_an_option_of_the_wrong_type_is_refused(option):
+    with pytest.raises(InputError, match=f"{next(iter(option))} must be"):
+        Word2Vec().fit(topical_corpus(), **option)
 
 
 def test_what_is_saved_is_the_runs_settings_not_later_changes(tmp_path):
@@ -106,7 +170,7 @@ def test_continuing_takes_the_rows_of_known_words():
     model.fit(topical_corpus(), initial=given, progress=False)
     assert np.array_equal(model.vectors["t0w0"], given["t0w0"])
     with pytest.raises(InputError, match="Set vector_size=8"):
-        Word2Vec().fit(topical_corpus(), initial=given)
+        Word2Vec(vector_size=9).fit(topical_corpus(), initial=given)
 
 
 def test_an_untrained_model_says_what_to_do():

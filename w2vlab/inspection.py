@@ -14,7 +14,7 @@ from w2vlab.evaluation.matching import match
 from w2vlab.model import Word2Vec
 from w2vlab.text import Corpus
 from w2vlab.training import Settings, Workload, check_workload, estimate_workload, keep_probability
-from w2vlab.training.presets import suggested_settings
+from w2vlab.training.presets import SIZED_SETTINGS, suggested_settings
 from w2vlab.training.workload import duration
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class CorpusReport:
     analogies: Analogies | None
     answerable: int
     refusal: str | None  # Why training with these settings would be refused.
+    following: dict[str, Any]  # The settings that follow the corpus, as they come out for it.
 
     @property
     def samples(self) -> list[list[str]]:
@@ -78,6 +79,10 @@ class CorpusReport:
             f"min_count={settings.min_count}, {load.tokens / corpus.n_tokens:.1%} of the tokens",
             "Subsampling keeps": f"{load.centers:,.0f} centres an epoch "
             f"({load.centers / max(load.tokens, 1):.0%}) at sample={settings.sample:g}",
+            "Follow the corpus": _listed(self.following),
+            "Subwords": settings.subwords
+            and f"n-grams of {settings.min_n} to {settings.max_n} characters, in at most "
+            f"{settings.bucket:,} buckets",
             "Pairs an epoch": f"about {float(f'{load.pairs:.2g}'):,.0f}",
             "Analogy coverage": self.analogies
             and f"{self.answerable:,} of {len(self.analogies):,} questions in "
@@ -135,23 +140,28 @@ class CorpusReport:
             "estimated_bytes": load.memory_bytes,
             "samples": self.samples,
             "warnings": self.warnings,
+            "following": self.following,
             "suggested": self.suggested,
         }
 
     def __repr__(self) -> str:
-        suggested = ", ".join(f"{name}={value}" for name, value in self.suggested.items())
-        facts = self.facts | {"Suits this size": suggested}
+        facts = self.facts | {"Suits this size": _listed(self.suggested)}
         lines = [f"{label:<19}{text}" for label, text in facts.items()]
         lines += ["", "As tokenised:", *("  " + " | ".join(words) for words in self.samples)]
         return "\n".join(lines + [f"\n{warning}" for warning in self.warnings])
+
+
+def _listed(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in settings.items())
 
 
 def inspect(
     corpus: Any, model: Word2Vec | None = None, analogies: AnalogySource | None = None
 ) -> CorpusReport:
     """Report on whatever `fit` takes, under a model's settings or else the defaults."""
-    corpus = Corpus.of(corpus)
-    settings = Settings(**(model or Word2Vec()).settings_for(corpus))
+    corpus, model = Corpus.of(corpus), model or Word2Vec()
+    settings, given = Settings(**model.settings_for(corpus)), model.to_dict()
+    following = {name: getattr(settings, name) for name in SIZED_SETTINGS if given[name] is None}
     load, refusal = estimate_workload(corpus, settings), None
     try:
         check_workload(corpus, settings)
@@ -163,4 +173,4 @@ def inspect(
             corpus.words[: load.vocabulary], np.ones((load.vocabulary, 1)), corpus.tokenizer
         )
         answerable = len(match(words, questions).questions)
-    return CorpusReport(corpus, settings, load, questions, answerable, refusal)
+    return CorpusReport(corpus, settings, load, questions, answerable, refusal, following)

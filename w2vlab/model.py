@@ -120,7 +120,7 @@ class Word2Vec(OpenSettings):
         corpus = Corpus.of(corpus)
         initial = initial.as_origin() if isinstance(initial, Word2Vec) else initial
         origin = None if initial is None else Origin.load(initial)
-        offered = settings_for_size(corpus.n_tokens) | (origin.shape if origin else {})
+        offered = origin.settings_for(corpus) if origin else settings_for_size(corpus.n_tokens)
         settings = Settings(**self._filled(offered))
         self._take_on(
             fitting.begin(corpus, settings, questions, name, follow, origin), save, overwrite

@@ -15,10 +15,14 @@ from w2vlab.storage import Contents, CorpusRecord, Run
 from w2vlab.text import Corpus
 from w2vlab.training import Settings
 from w2vlab.training.huffman import huffman_paths
+from w2vlab.training.newcomers import guessed_rows, missing_mean
+from w2vlab.training.presets import settings_for_size
 from w2vlab.training.task import Task, WordParts
 from w2vlab.training.trainer import starting_weights
 from w2vlab.training.vocabulary import Vocabulary
 from w2vlab.training.weights import Weights, frozen_copy
+
+_FEWEST_EPOCHS = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,8 @@ class Origin:
     @classmethod
     def of(cls, contents: Contents, run: Run | None = None) -> "Origin":
         """From a run's latest checkpoint. A stored fine-tuning gets the rest from its parent."""
-        about, saved, folder = contents.description, contents.checkpoint, run and str(run.folder)
+        about, saved = contents.description, contents.checkpoint
+        folder = str(run.folder) if run else None
         if saved.vectors is None:
             raise InputError(f"{about.name} has no vectors to continue from. Train it first.")
         if "outputs" not in saved.arrays and run and (parent := run.parent()):
@@ -73,12 +78,19 @@ class Origin:
         )
         return replace(self, vectors=moved, folder=folder)
 
-    @property
-    def shape(self) -> dict[str, Any]:
-        """The settings that the vectors themselves show."""
-        grams = self.vectors.subwords
-        sizes = {x: getattr(grams, x) for x in ("min_n", "max_n", "bucket")} if grams else {}
-        return {"vector_size": self.vectors.vector_size, "subwords": grams is not None} | sizes
+    def settings_for(self, corpus: Corpus) -> dict[str, Any]:
+        """What open settings become: the vectors' own shape, and defaults for all the text.
+
+        A model forgets its old text while it reads a new one, so the epochs shrink with the square
+        of the new text's share. An old text of unknown length is taken to be far the longer.
+        """
+        grams, new = self.vectors.subwords, corpus.n_tokens
+        shape = {"vector_size": self.vectors.vector_size, "subwords": grams is not None}
+        shape |= {x: getattr(grams, x) for x in ("min_n", "max_n", "bucket")} if grams else {}
+        old = int((counts := self.counts(corpus)).sum())
+        total = max(old, new) if self.has_read(corpus) else old + new
+        sized, share = settings_for_size(total), new / total if counts.all() else 0
+        return shape | sized | {"epochs": max(round(sized["epochs"] * share**2), _FEWEST_EPOCHS)}
 
     def has_read(self, corpus: Corpus) -> bool:
         """Whether this is the text that it was last trained on."""
@@ -106,17 +118,13 @@ def grow(origin: Origin, corpus: Corpus, settings: Settings) -> tuple[Task, Weig
     counts = origin.counts(corpus)
     task = Task(corpus, settings, _grown_vocabulary(origin, counts, corpus, settings.min_count))
     fresh = starting_weights(task)
-    outputs = _outputs(origin, counts, task, fresh.outputs)
-    if task.parts and fresh.parts is not None:
-        parts = _parts(old, task.parts, settings.bucket, fresh.parts)
-        inputs = task.parts.compose(parts)
-    else:
-        parts, inputs = None, fresh.inputs
-        for row, word in enumerate(task.vocabulary.words[len(old) :], len(old)):
-            if (alike := old.caseless_index.get(word.casefold())) is not None:
-                inputs[row] = old.matrix[alike]
-    inputs[: len(old)] = old.matrix
-    return task, Weights(inputs, outputs, origin.offset, parts)
+    outputs, offset = _outputs(origin, counts, task), origin.offset
+    if outputs is None and offset is None:
+        offset = missing_mean(old.matrix)
+    # The random start tells apart new words that have the same contexts.
+    inputs = np.concatenate([old.matrix, fresh.inputs[len(old) :] + guessed_rows(old, task)])
+    parts = _parts(old, inputs, task.parts, settings.bucket) if task.parts else None
+    return task, Weights(inputs, fresh.outputs if outputs is None else outputs, offset, parts)
 
 
 def with_absent_words_kept(weights: Weights, before: Weights, vocabulary: Vocabulary) -> Weights:
@@ -144,29 +152,27 @@ def _grown_vocabulary(
     return Vocabulary.given(corpus, words, np.concatenate([counts, corpus.frequencies[new]]))
 
 
-def _outputs(origin: Origin, counts: np.ndarray, task: Task, zeros: np.ndarray) -> np.ndarray:
-    """Z, with the origin's rows if they still stand for the same words or inner nodes."""
+def _outputs(origin: Origin, counts: np.ndarray, task: Task) -> np.ndarray | None:
+    """Z, if the origin's rows still stand for the same words or inner nodes. New rows are zero."""
     if origin.outputs is None or origin.is_tree != (task.tree is not None):
-        return zeros
+        return None
     if task.tree and not all(map(np.array_equal, task.tree, huffman_paths(counts))):
-        return zeros
-    outputs = zeros.copy()
-    outputs[: len(origin.outputs)] = origin.outputs
-    return outputs
+        return None
+    return np.pad(origin.outputs, [(0, len(task.as_output) - len(origin.outputs)), (0, 0)])
 
 
-def _parts(old: Vectors, of_words: WordParts, bucket: int, parts: np.ndarray) -> np.ndarray:
-    """Fill in random parts, so that each old word is the mean of its own."""
-    starts, words = of_words.starts[: len(old) + 1], len(of_words.starts) - 1
-    rows, sizes = of_words.parts[: starts[-1]], np.diff(starts)
+def _parts(old: Vectors, inputs: np.ndarray, of_words: WordParts, bucket: int) -> np.ndarray:
+    """The n-grams' rows, and for each word the own row that makes the mean its row of `inputs`.
+
+    An n-gram that the origin lacks starts as the mean of the words that have it.
+    """
+    words, sizes = len(inputs), np.diff(of_words.starts)
+    having = np.repeat(np.arange(words), sizes)[np.argsort(of_words.parts, kind="stable")]
+    parts = mean_rows(inputs, np.append(0, np.bincount(of_words.parts).cumsum()), having)
     if old.subwords and old.subwords.bucket == bucket:
         _copy_ngrams(old.subwords, of_words.buckets, parts[words:])
-    else:  # An n-gram starts as the mean of the old words that have it.
-        having = np.repeat(np.arange(len(old)), sizes)[np.argsort(rows, kind="stable")]
-        used, uses = np.unique(rows, return_counts=True)
-        parts[used] = mean_rows(old.matrix, np.append(0, uses.cumsum()), having)
-    parts[: len(old)] = 0
-    parts[: len(old)] = (old.matrix - mean_rows(parts, starts, rows)) * sizes[:, None]
+    parts[:words] = 0
+    parts[:words] = (inputs - of_words.compose(parts)) * sizes.astype(np.float32)[:, None]
     return parts
 
 

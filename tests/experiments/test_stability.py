@@ -64,6 +64,7 @@ def test_only_a_different_seed_makes_another_seed(corpus):
     fit(corpus)
     wider = fit(corpus, seed=3, window=2)
     fit(corpus, None, seed=4)
+    fit(corpus, seed=7, word_classes=1)
     fit(corpus, seed=5, initial=model)
     fit(Corpus.from_sentences(corpus.sentences(2000)), seed=6, sample=model.sample)
     among = workspace.list_runs()

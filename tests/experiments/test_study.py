@@ -10,6 +10,7 @@ from w2vlab.experiments.study import SCALES, plan_study
 from w2vlab.experiments.study.claims import CLOSE, FAILS, HOLDS, UNMEASURED, Check, judge
 from w2vlab.experiments.study.design import VARIED
 from w2vlab.training import PRESETS
+from w2vlab.training.presets import PLAIN
 
 SCALE = SCALES["standard"]
 MOST = max(SCALE.varied_epochs)
@@ -99,6 +100,13 @@ def test_the_full_scale_is_the_papers():
     assert all(plan.settings[k] == v for k, v in PRESETS["paper"].items() if k != "sample")
     for name, values in VARIED.items():
         assert {each[name] for each in settings if each["epochs"] > 300} == set(values)
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_every_run_of_the_study_is_plain_word2vec(scale):
+    plan, plain = plan_study("demo", scale), PLAIN | {"subwords": False}
+    for trial in plan.trials:
+        assert (plan.settings_of(trial) | (trial.washout or {})).items() >= plain.items()
 
 
 def test_a_study_that_cannot_give_verdicts_is_refused_at_once():

@@ -9,6 +9,7 @@ from tests.training_rig import topical_corpus
 from w2vlab import Corpus, InputError, Run, Word2Vec, fitting, runs_table
 from w2vlab.experiments.stability import repeat
 from w2vlab.runs import labels, queue
+from w2vlab.runs.kinds import Limits, kind_of
 from w2vlab.runs.sweep.planning import plan_sweep
 from w2vlab.storage import create_run
 from w2vlab.training import Settings
@@ -87,3 +88,25 @@ def test_a_model_has_the_name_that_is_stored():
     assert third.description.name == third.run.name == "sentences #3"
     again = repeat(second.contents, topical_corpus(), seed=1)
     assert create_run(repeat(again, topical_corpus(), seed=2)).name == "sentences #2, seed 2"
+
+
+def test_the_settings_that_shape_a_result_tell_runs_apart():
+    changes = {"word_classes": 4, "center": True, "subwords": True, "max_n": 4}
+    runs = [create_run(fitting.begin(topical_corpus(), Settings(**x))) for x in ({}, changes)]
+    assert labels.differences(runs) == [
+        "not centred, no subwords, word classes=16",
+        "centred, subwords, word classes=4",
+    ]
+    plain, other = (labels.provenance(run.description) for run in runs)
+    assert "Weight decay λ = 0; Rate exponent = 0; Centre the vectors = off" in plain
+    assert "n-gram" not in plain and "Subwords = on; Longest n-gram = 4" in other
+
+
+def test_a_dashboards_limit_counts_the_rows_of_ngrams():
+    corpus, limits = topical_corpus(), Limits(model_mb=0.5)
+    plain, large = (fitting.begin(corpus, Settings(subwords=x)) for x in (False, True))
+    kind_of(plain.description).check_size(plain, limits)
+    swept = plan_sweep(corpus, Word2Vec(), {"subwords": [True, False]}, analogies=None).as_run()
+    for new in large, swept:
+        with pytest.raises(InputError, match="this dashboard allows"):
+            kind_of(new.description).check_size(new, limits)

@@ -100,6 +100,31 @@ def test_a_table_with_no_obvious_column_asks_for_one(tmp_path):
     assert "fine" in corpus_of(view.session).counts
 
 
+def test_a_setting_follows_the_corpus_until_it_is_set_and_can_go_back():
+    view = ui.Dashboard()
+    use(view, "opened.advanced", region="side")
+
+    def following():
+        return {name for name, x in Recipe.of(view.session).model().to_dict().items() if x is None}
+
+    before = following()
+    assert "center" in before and "epochs" not in before  # The demo's preset sets its epochs.
+    use(view, "changes.center", False, "side")
+    use(view, "changes.weight_decay", 0.3, "side")
+    assert following() == before - {"center", "weight_decay"}
+    for key in "changes.center", "unset.weight_decay", "unset.epochs":
+        use(view, key, None, "side")
+    assert following() == before | {"epochs"}
+    use(view, "Train")
+    assert workspace.list_runs()[0].description.settings["epochs"] > PRESETS["demo"]["epochs"]
+
+
+def test_the_settings_of_subwords_show_only_with_them():
+    view = ui.Dashboard()
+    assert "Longest n-gram" not in use(view, "opened.advanced", region="side")
+    assert "Longest n-gram" in use(view, "changes.subwords", True, "side")
+
+
 def test_copied_settings_repeat_the_run(novel):
     run = Word2Vec(window=2, alpha=0.0123, epochs=2).fit(novel, progress=False).save()
     view = ui.Dashboard(Library([novel]))
@@ -111,6 +136,7 @@ def test_copied_settings_repeat_the_run(novel):
     again = workspace.list_runs()[0]
     assert again != run and again.description.settings == run.description.settings
     assert again.analogies is None
+    assert view.session.changes == {"window": 2, "alpha": 0.0123, "epochs": 2}
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def _opening(about: Description, status: str, categories: Sequence[Row]) -> Docu
     if about.corpus and about.corpus.generated:
         page.text("It is generated text, so its scores say nothing about real language.")
     if about.details.get("continued"):
-        page.text("It began from another run's weights, not from random ones.")
+        page.text("It began from earlier vectors, not from random ones.")
     return page
 
 

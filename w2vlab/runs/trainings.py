@@ -1,13 +1,29 @@
 """Training as a kind of run."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from w2vlab import fitting
+from w2vlab.embedding.subwords import ngram_buckets
 from w2vlab.errors import InputError
 from w2vlab.progress import Progress, State, StoppedError
 from w2vlab.runs import script
 from w2vlab.runs.kinds import Kind, Limits
 from w2vlab.storage import Contents, Run, RunWriter
+from w2vlab.text import Corpus
+
+
+def input_rows(
+    corpus: Corpus, settings: Mapping[str, Any], words: Sequence[str] | None = None
+) -> int:
+    """The vectors that a run keeps: its words', by default the corpus's, and their n-grams'."""
+    words = words or corpus.words[: corpus.vocabulary_size(settings["min_count"])]
+    if not settings["subwords"]:
+        return len(words)
+    _, buckets = ngram_buckets(words, settings["min_n"], settings["max_n"], settings["bucket"])
+    return len(words) + len(np.unique(buckets))
 
 
 class Training(Kind):
@@ -27,8 +43,8 @@ class Training(Kind):
     def check_size(self, new: Contents, limits: Limits) -> None:
         record, settings = new.description.corpus, new.description.settings
         assert record is not None
-        words = record.open().vocabulary_size(settings["min_count"])
-        limits.check_vectors(words, settings["vector_size"])
+        words = new.checkpoint.vectors.words if new.checkpoint.vectors else None
+        limits.check_vectors(input_rows(record.open(), settings, words), settings["vector_size"])
 
     def describe(self, state: State) -> str:
         return fitting.figures(state)

@@ -20,6 +20,15 @@ from w2vlab.training import Settings
 FORMAT = 2
 # What a stored run means by leaving a setting out. These never follow a change of default, and a
 # new setting joins them with the value under which training goes as it did before.
+NOT_IN_FORMAT_1: dict[str, Any] = {
+    "weight_decay": 0.0,
+    "rate_exponent": 0.0,
+    "center": False,
+    "subwords": False,
+    "min_n": 3,
+    "max_n": 6,
+    "bucket": 2_000_000,
+}
 UNSTATED_TRAINING: dict[str, Any] = {
     "architecture": "skipgram",
     "objective": "negative_sampling",
@@ -36,19 +45,12 @@ UNSTATED_TRAINING: dict[str, Any] = {
     "subsampling": "corpus",
     "shared_negatives": True,
     "ns_exponent": 0.75,
-    "weight_decay": 0.0,
-    "rate_exponent": 0.0,
-    "center": False,
-    "subwords": False,
-    "min_n": 3,
-    "max_n": 6,
-    "bucket": 2_000_000,
     "validation": 0.0,
     "locked_epochs": 0,
     "seed": 0,
     "workers": 1,
     "word_classes": 16,
-}
+} | NOT_IN_FORMAT_1
 UNSTATED_TUNING = {"epochs": 15, "alpha": 0.01, "fraction": 0.2, "split": "random", "seed": 0}
 _SETTINGS: dict[str, tuple[Any, dict[str, Any]]] = {
     "training": (Settings, UNSTATED_TRAINING),

@@ -17,6 +17,7 @@ _WRITES = {
     "upload.vectors.*": f"{_SELECTS} ticked compare",
     "preset": "changes.*",
     "Reset": "changes.* steps stage",
+    "unset.*": "changes.*",
     "Use these settings": "changes.*",
     "Copy settings": "preset changes.* corpus reading.* analogies",
     "run": _SELECTS,
@@ -47,7 +48,7 @@ _WRITES = {
 # The fields that show something derived from a choice, until they are set themselves.
 _DERIVED = {
     "corpus": "preset analogies changes.*",
-    "reading.*": "changes.epochs changes.sample",
+    "reading.*": "changes.epochs changes.sample changes.weight_decay changes.rate_exponent",
     "preset": "changes.*",
     "tune_on": "tuning_changes.fraction",
     "run": "tuning_changes.fraction",

@@ -23,11 +23,14 @@ from w2vlab.runs.sweep.grids import Grid
 from w2vlab.runs.sweep.planning import AUTOMATIC, Cost, Plan, plan_sweep
 from w2vlab.runs.sweep.tables import TABLE, sweep_table
 from w2vlab.runs.sweep.trials import Afterwards, Outcome, Task, packed, run_task
+from w2vlab.runs.trainings import input_rows
 from w2vlab.runs.workspace import is_listed, list_runs
 from w2vlab.storage import Checkpoint, Contents, Description, Run, RunWriter, create_run
 from w2vlab.storage.creating import new_folder
+from w2vlab.storage.descriptions import NOT_IN_FORMAT_1
 from w2vlab.storage.layout import final_folder
 from w2vlab.text import store
+from w2vlab.training.open_settings import SHAPE_SETTINGS
 from w2vlab.wording import counted
 
 if TYPE_CHECKING:
@@ -128,10 +131,10 @@ class Sweep(Kind):
                 f"{limits.sweep_runs}. Use fewer values or seeds, or `w2vlab sweep`."
             )
         corpus = about.corpus.open()
-        for trial in about.details["trials"]:
-            settings = about.settings | trial["changes"]
-            words = corpus.vocabulary_size(settings["min_count"])
-            limits.check_vectors(words, settings["vector_size"])
+        trials = (about.settings | trial["changes"] for trial in about.details["trials"])
+        shapes = {tuple(each[x] for x in ("min_count", *SHAPE_SETTINGS)): each for each in trials}
+        for settings in shapes.values():
+            limits.check_vectors(input_rows(corpus, settings), settings["vector_size"])
 
     def has_work_left(self, run: Run, state: State) -> bool:
         """Failed runs are tried again, and so are kept ones that have been lost."""
@@ -162,7 +165,11 @@ class Sweep(Kind):
 
 
 def _write_table(run: Run, history: Sequence[Row]) -> None:
-    run.attach(TABLE, sweep_table(run, history).to_csv(index=False))
+    table = sweep_table(run, history)
+    if run.description.files.get(TABLE) == [TABLE, None]:
+        # Format 1 has no checksum, so its table is known as ours by the text that it had then.
+        run.attach(TABLE, table.drop(columns=[*NOT_IN_FORMAT_1]).to_csv(index=False))
+    run.attach(TABLE, table.to_csv(index=False))
 
 
 class _Results:

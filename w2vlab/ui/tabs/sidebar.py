@@ -1,6 +1,7 @@
 """What the next run will train on, and with which settings."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from w2vlab.ui.recipe import Recipe, corpus_of
 from w2vlab.ui.session import Session
 from w2vlab.ui.state import Choice
 from w2vlab.ui.widgets.control import section
-from w2vlab.ui.widgets.fields import folded, link, menu, setting, text_field
+from w2vlab.ui.widgets.fields import folded, link, menu, setting, sized_setting, text_field
 from w2vlab.ui.widgets.files import ENCODINGS, upload
 from w2vlab.ui.widgets.text import failure, hint, join, notice, row
 from w2vlab.wording import counted
@@ -26,10 +27,10 @@ from w2vlab.wording import counted
 _MAIN = ("alpha", "min_alpha", "negative", "vector_size", "window", "epochs")
 _SKETCHES = {"min_alpha": sketches.schedule, "window": sketches.window}
 _PRESET_HELP = {
-    "default": "For real text. Epochs and ζ follow its size.",
+    "default": "For real text. Some settings follow its size.",
     "demo": "Gentle settings for the generated demo.",
-    "paper": "The paper's settings.",
-    "gensim": "gensim's defaults.",
+    "paper": "The paper's settings: plain word2vec.",
+    "gensim": "gensim's defaults: plain word2vec.",
 }
 
 
@@ -107,32 +108,39 @@ def _about_corpus(session: Session, recipe: Recipe) -> Markup:
 
 
 def _settings(session: Session, recipe: Recipe) -> Markup:
-    preset = preset_settings(recipe.preset)
-    sized, unknown = {}, set(SIZED_SETTINGS) - preset.keys() - session.changes.keys()
+    preset, sized = preset_settings(recipe.preset), {}
     with suppress(UnreadyError, InputError):
-        sized, unknown = settings_for_size(corpus_of(session).n_tokens), set()
+        sized = settings_for_size(corpus_of(session).n_tokens)
+    chosen = {name: x for name, x in (preset | session.changes).items() if x is not None}
     shown: dict[str, Any] = {name: Settings.param[name].default for name in SETTING_NAMES}
-    shown |= sized | preset | session.changes
+    shown |= sized | chosen
     model, problem = None, Markup()
     try:
-        model = session.results.kept("model", shown, lambda: _checked(recipe, sized | preset))
+        model = session.results.kept("model", shown, lambda: _checked(recipe, sized))
     except InputError as error:
         problem = failure(error)
 
+    def unset(name: str) -> None:
+        others = {key: value for key, value in session.changes.items() if key != name}
+        session.changes = others | ({name: None} if name in preset else {})
+
     def control(name: str) -> Markup:
-        if model and not applies(name, shown):
+        if not applies(name, shown) and (model or name not in session.changes):
             return Markup()
-        choice = session.entry("changes", name, shown[name])
-        field = setting(Settings.param[name], choice, "follows the corpus" * (name in unknown))
-        is_drawn = name in _SKETCHES and "epochs" not in unknown
-        return field + (_SKETCHES[name](model) if model and is_drawn else "")
+        declared = Settings.param[name]
+        choice = replace(session.entry("changes", name), value=shown[name])
+        if name in SIZED_SETTINGS:
+            return sized_setting(
+                declared, choice, name not in chosen, sized.get(name), partial(unset, name)
+            )
+        is_drawn = name in _SKETCHES and "epochs" in sized | chosen
+        return setting(declared, choice) + (_SKETCHES[name](model) if model and is_drawn else "")
 
     others = [name for name in SETTING_NAMES if name not in _MAIN]
     advanced = folded("Advanced", lambda: join(*map(control, others)))
     return join(*map(control, _MAIN[:2]), problem, *map(control, _MAIN[2:]), advanced)
 
 
-def _checked(recipe: Recipe, derived: dict[str, Any]) -> Settings:
-    model = recipe.model()
-    unset = {name: value for name, value in derived.items() if name not in recipe.changes}
-    return Settings(**model.to_dict() | unset)
+def _checked(recipe: Recipe, sized: dict[str, Any]) -> Settings:
+    chosen = {name: x for name, x in recipe.model().to_dict().items() if x is not None}
+    return Settings(**sized | chosen)

@@ -42,8 +42,13 @@ _SUGGESTED = {
     "min_count": "2, 5, 20",
     "sample": "0.00001, 0.0001, 0.001",
     "ns_exponent": "0, 0.75, 1",
-    "shared_negatives": "true, false",
-}
+    "weight_decay": "0, 0.05, 0.1, 0.2",
+    "rate_exponent": "0, 0.25, 0.5",
+    "min_n": "2, 3, 4",
+    "max_n": "4, 5, 6",
+    "bucket": "20000, 200000, 2000000",
+    "word_classes": "1, 4, 16",
+} | dict.fromkeys(["shared_negatives", "center", "subwords"], "true, false")
 _FORMATS = dict.fromkeys(SCORES, ".1%") | {"loss": ".3f", "seconds": ".1f"}
 _MEANING = (
     "Each point is the mean of separate, finished runs, one for each seed. Its bar is one standard "

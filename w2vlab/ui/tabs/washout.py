@@ -49,7 +49,7 @@ def washout(session: Session, tuned: Run) -> Markup:
         setting(_Stages.param[name], session.entry("washout_changes", name, usual))
         for name, usual in _Stages().to_dict().items()
     )
-    meaning = "Go back to ordinary training on the text, from the tuned vectors."
+    meaning = "Go back to plain word2vec training on the text, from the tuned vectors."
     return join(
         heading("Does further training undo it?", meaning),
         columns(controls, 170),

@@ -15,7 +15,7 @@ from w2vlab.training.settings import allowed_values, allows
 from w2vlab.ui.recipe import number
 from w2vlab.ui.state import Choice
 from w2vlab.ui.widgets.frame import acts, current
-from w2vlab.ui.widgets.text import hint, join, notice, tag
+from w2vlab.ui.widgets.text import hint, join, notice, row, tag
 
 LONGEST_TYPED = 200_000
 _ROUND_SIZES = (1, 2, 4, 8, 16, 24, 32, 48, 64, 100, 128, 150, 200, 256, 300, 400, 500)
@@ -168,9 +168,11 @@ def slider(
     return _field(Markup("{}: <output></output>").format(label), field, choice, look, below)
 
 
-def setting(declared: param.Parameter, choice: Choice, unknown: str | None = None) -> Markup:
+def setting(
+    declared: param.Parameter, choice: Choice, unknown: str | None = None, after: str = ""
+) -> Markup:
     """The control that suits a declaration. `unknown` labels a value that is not yet derived."""
-    below = hint(declared.doc)
+    below = hint(declared.doc) + after
     if isinstance(declared, param.Selector):
         names = {value: option_name(value) for value in declared.objects}
         return menu(declared.label, choice, names, below=below)
@@ -184,11 +186,35 @@ def setting(declared: param.Parameter, choice: Choice, unknown: str | None = Non
     return slider(declared.label, choice, stops, below=below)
 
 
+def sized_setting(
+    declared: param.Parameter,
+    choice: Choice,
+    follows: bool,
+    derived: Any,
+    unset: Callable[[], None],
+) -> Markup:
+    """A setting that can follow the corpus, which gives it `derived`: None until that is read."""
+    if isinstance(declared, param.Boolean):  # A checkbox has no third state.
+        now = "" if derived is None else f" ({'on' if derived else 'off'})"
+        options = {None: f"Follows the corpus{now}", True: "On", False: "Off"}
+        value = None if follows else choice.value
+        either = Choice(choice.key, value, lambda x: unset() if x is None else choice.set(x))
+        return menu(declared.label, either, options, below=hint(declared.doc))
+    if not follows:
+        back = link("Follow the corpus", unset, f"unset.{declared.name}")
+        return setting(declared, choice, after=row(back))
+    if derived is None:
+        return setting(declared, choice, "follows the corpus")
+    return setting(declared, choice, after=hint("This value follows the corpus until you set it."))
+
+
 def _stops(declared: param.Number, value: float) -> Sequence[float]:
     """`value`, and round numbers across a setting's usual range: on a log scale if it is wide."""
     low, high = declared.get_soft_bounds()
     stops: Iterable[float]
-    if isinstance(declared, param.Integer):
+    if isinstance(declared, param.Integer) and low > _ROUND_SIZES[-1]:
+        stops = [m * 10**p for p in range(len(str(high))) for m in (1, 2, 5)]
+    elif isinstance(declared, param.Integer):
         stops = _ROUND_SIZES if high > 100 else [*range(20), *range(20, 101, 5)]
     elif low > 0 and high / low >= 100:
         powers = range(math.floor(math.log10(low)), 1)
