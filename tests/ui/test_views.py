@@ -16,7 +16,7 @@ from w2vlab import Corpus, Word2Vec, finetune, ui
 from w2vlab.runs import queue, workspace
 from w2vlab.runs.labels import run_id
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
-from w2vlab.ui.recipe import Recipe, corpus_of
+from w2vlab.ui.recipe import Recipe, copy_settings, corpus_of
 from w2vlab.ui.server.library import Library
 from w2vlab.ui.session import Session
 from w2vlab.ui.state import Choice
@@ -123,6 +123,15 @@ def test_the_settings_of_subwords_show_only_with_them():
     view = ui.Dashboard()
     assert "Longest n-gram" not in use(view, "opened.advanced", region="side")
     assert "Longest n-gram" in use(view, "changes.subwords", True, "side")
+
+
+def test_copied_settings_follow_the_corpus_against_the_demos_preset():
+    model, view = Word2Vec(), ui.Dashboard()
+    model.prepare("demo", save=True)
+    copy_settings(view.session, model.run)
+    copied = Recipe.of(view.session).model()
+    assert copied.epochs is copied.sample is None
+    assert copied.settings_for(Corpus.load("demo")) == model.description.settings
 
 
 def test_copied_settings_repeat_the_run(novel):

@@ -100,8 +100,14 @@ def copy_settings(session: Session, run: Run) -> str:
     about, library = run.description, session.library
     assert about.corpus is not None
     preset = "demo" if about.corpus.generated else "default"
-    usual = Settings(**settings_for_size(about.corpus.tokens) | PRESETS[preset]).to_dict()
-    changes = {name: value for name, value in about.settings.items() if value != usual[name]}
+    sized = settings_for_size(about.corpus.tokens)
+    usual = Settings(**sized | PRESETS[preset]).to_dict()
+    # A value that the corpus would give anyway is left to follow it, even against the preset.
+    changes = {
+        name: None if value == sized.get(name) else value
+        for name, value in about.settings.items()
+        if value != usual[name]
+    }
     session.param.update(preset=preset, changes=changes)
     source = about.corpus.source or {}
     corpus = library.id_of("corpus", source.get("source"))
@@ -113,4 +119,6 @@ def copy_settings(session: Session, run: Run) -> str:
     if analogies is not None:
         session.analogies = analogies
     missing = ["corpus"] * (not corpus) + ["analogies"] * (analogies is None)
-    return f" This dashboard does not offer its {' or its '.join(missing)}." * bool(missing)
+    lacks = f" This dashboard does not offer its {' or its '.join(missing)}." * bool(missing)
+    grown = " It began from earlier vectors, but Train starts from random ones."
+    return lacks + grown * (not about.is_from_scratch)
