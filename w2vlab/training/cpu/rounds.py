@@ -73,7 +73,6 @@ def train_skipgram(
 ) -> None:  # fmt: skip
     """A centre's own row is the input, so a cell's inputs are one partition of H."""
     states, (first, last), passes = work.states, _partitions_of(thread, work), 0
-    start, stop = work.input_starts[first], work.input_starts[last]
     _decay(first, last, network, work, parts)
     for first_span in range(0, len(text.starts), text.spans_in_a_round):
         for shard in range(first, last):
@@ -81,7 +80,7 @@ def train_skipgram(
             sort_centers(centers, shard, states[shard], text)
         going = wait_for_all(work.barrier)
         if parts is not None:
-            compose_words(parts, text, states, network, thread, start, stop)
+            compose_words(parts, text, states, network, thread, first, last)
         while going:
             for partition in range(first, last):
                 _fill_cells(thread, partition, text, objective, network, work, centers)
@@ -108,7 +107,7 @@ def train_cbow(
             read_shard(text, first_span, shard, states[shard])
         if parts is not None:
             wait_for_all(work.barrier)
-            compose_words(parts, text, states, network, thread, start, stop)
+            compose_words(parts, text, states, network, thread, first, last)
             wait_for_all(work.barrier)
         for shard in range(first, last):
             state, pairs = states[shard], work.pairs[shard]
@@ -211,9 +210,10 @@ def _take_turns(thread: int, passes: int, objective: Any, network: Network, work
 def _move_parts(
     thread: int, first: int, last: int, network: Network, work: Workspace, parts: Parts
 ) -> None:
-    measure_words(parts, network, thread)
+    for partition in range(first, last):
+        measure_words(parts, network, partition)
     if wait_for_all(work.barrier) and network.gain:
-        move_parts(parts, network, thread, work.threads, parts.bounds[first], parts.bounds[last])
+        move_parts(parts, network, thread, parts.bounds[first], parts.bounds[last])
 
 
 @noalloc
