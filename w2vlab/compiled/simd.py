@@ -73,6 +73,7 @@ def on_stack(_: Any, count: Any, dtype: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         element = context.get_data_type(dtype.dtype)
         memory = cgutils.alloca_once(builder, ir.ArrayType(element, count.literal_value))
+        memory.align = 4 * LANES
         return builder.bitcast(memory, element.as_pointer())
 
     return types.CPointer(dtype.dtype)(count, dtype), generate

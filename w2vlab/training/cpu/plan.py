@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     steps: np.ndarray
     rows: np.ndarray  # From each step's `start`: its inputs, shared outputs and own outputs.
     weights: np.ndarray  # TERMS_IN_A_STEP for each step: MOST_ROWS for each of its inputs.
+    gradients: np.ndarray  # Room for one step's.
     places: np.ndarray  # Room for planning.
     draws: np.ndarray
     terms: np.ndarray
@@ -40,6 +41,7 @@ def new_plans(threads: int) -> Plan:
         separate(threads, STEPS_IN_A_PLAN, STEP),
         separate(threads, STEPS_IN_A_PLAN * MOST_IN_A_PASS, np.uint32),
         separate(threads, STEPS_IN_A_PLAN * TERMS_IN_A_STEP, np.float32),
+        separate(threads, 2 * TERMS_IN_A_STEP, np.float32),
         separate(threads, STEPS_IN_A_PLAN, np.uint32),
         separate(threads, STEPS_IN_A_PLAN, np.int32),
         separate(threads, STEPS_IN_A_PLAN, PAIR),
@@ -48,10 +50,10 @@ def new_plans(threads: int) -> Plan:
 
 @noalloc_inlined
 def plan_of(plans: Plan, thread: int) -> Plan:
-    steps, rows, weights, places, draws, terms = plans
     return Plan(
-        steps[thread], rows[thread], weights[thread], places[thread], draws[thread], terms[thread]
-    )
+        plans.steps[thread], plans.rows[thread], plans.weights[thread], plans.gradients[thread],
+        plans.places[thread], plans.draws[thread], plans.terms[thread],
+    )  # fmt: skip
 
 
 @noalloc_inlined

@@ -115,7 +115,7 @@ def _logistic_step(
             factor = network.factors[plan.rows[start + np.uint64(place)]] if used else 0
             scales[member * MOST_ROWS + slot] = factor
 
-    gradients, losses = on_stack(_TERM_LANES, np.float32), splat(0.0)
+    gradients, losses = plan.gradients, splat(0.0)
     if inputs > 1:  # The terms of two inputs fill the lanes.
         first, scale = dots(inputs, shared, own, matrix, rows, 0), simd.load(scales, 0)
         scores = fold(first, dots(inputs, shared, own, matrix, rows, 1)) * scale
@@ -170,7 +170,7 @@ def softmax_steps(objective: Any, plan: Plan, count: int, network: Network) -> f
         # Minus the gradient is how often a word is the target, less terms · its probability.
         for target in targets:
             scores[target] -= denominator / terms
-        rate, gradients = -network.alpha * terms / denominator, on_stack(_TERM_LANES, np.float32)
+        rate, gradients = -network.alpha * terms / denominator, plan.gradients
         for first in range(0, words, MOST_ROWS):
             _consecutive(rows, first, words, width)
             _consecutive(upcoming, first + 2 * MOST_ROWS, words, width)
