@@ -1,6 +1,7 @@
 """Small corpora, and a record of all that the trainer's own loop does with one."""
 
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from unittest import mock
 
@@ -9,7 +10,7 @@ import pytest
 
 from benchmarks.tracing import trace
 from w2vlab import Corpus
-from w2vlab.training import Settings
+from w2vlab.training import Settings, workload
 from w2vlab.training.cpu import CpuBackend, sizes
 from w2vlab.training.cpu.plan import TERMS_IN_A_STEP
 from w2vlab.training.task import Task
@@ -49,9 +50,14 @@ def topical_corpus(**options):
     return Corpus.from_sentences(topical_sentences(**options))
 
 
+@contextmanager
 def with_tiny_cells():
     """Lets a small text have as many partitions as a large one."""
-    return mock.patch.multiple(sizes, _FEWEST_IN_A_CELL=(0, 0), _CLASSES_IN_A_COSTLY_PARTITION=1)
+    with (
+        mock.patch.object(sizes, "_FEWEST_IN_A_CELL", (0, 0)),
+        mock.patch.object(workload, "_CLASSES_IN_A_COSTLY_PARTITION", 1),
+    ):
+        yield
 
 
 TERM = np.dtype([("step", int), ("input", int), ("target", int), ("weight", float)])

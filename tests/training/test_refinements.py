@@ -25,13 +25,17 @@ def test_a_word_with_no_pairs_shrinks_by_its_formula():
     corpus = Corpus.from_sentences([["a", "b"]] * 400 + [["alone"]] * 100)
     settings = {"alpha": 0.01, "schedule": "constant", "epochs": 2}
     kept, shrunk = (fit(corpus, weight_decay=x, **settings).vectors["alone"] for x in (0, 0.2))
-    np.testing.assert_allclose(shrunk / kept, np.exp(-0.01 * 2 * 0.2 * 10 * 100**0.5), rtol=0.02)
+    np.testing.assert_allclose(
+        shrunk / kept, np.exp(-0.01 * 2 * 0.2 * (6 + 1) * 100**0.5), rtol=0.02
+    )
 
 
 def test_decay_helps_on_held_out_text():
     corpus, settings = topical_corpus(count=200, words=1000), {"validation": 0.2, "epochs": 60}
     plain, decayed = (
-        fit(corpus, weight_decay=x, vector_size=64, alpha=0.2, **settings).history["held_out_loss"].iloc[-1]
+        fit(corpus, weight_decay=x, vector_size=64, alpha=0.2, **settings)
+        .history["held_out_loss"]
+        .iloc[-1]
         for x in (0, 0.2)
     )
     assert decayed < plain - 0.05

@@ -148,6 +148,6 @@ def add_up(
             right = load(matrix, three + column) + load(matrix, four + column)
             total = load(matrix, base + column) + (left + right) * scale
             store(matrix, into + column, total)
-            if copy != into:
+            if copy != into and first + ROWS_IN_A_SUM == len(rows):
                 store(matrix, copy + column, total)
         base = into

@@ -34,7 +34,7 @@ UNREADABLE = (
     SafetensorError,
 )
 
-_LARGE_ARRAYS = "outputs", "original", "own_rows", "parts"  # No query needs them.
+_LARGE_ARRAYS = "outputs", "original", "own_rows"  # No query needs them.
 
 Part = TypeVar("Part")
 _probing = threading.Lock()  # One probe of a folder's lock must not take another for a writer.

@@ -32,10 +32,13 @@ def pair_probability(window: int, shape: str = "uniform") -> np.ndarray:
 
 def row_rates(uses: np.ndarray, exponent: float) -> np.ndarray:
     """What η is multiplied by for each row: (its uses / the mean uses)^−exponent, at most 4."""
-    shares = np.maximum(uses / uses.mean(), 1e-9)
+    shares = np.maximum(uses / uses[uses > 0].mean(), 1e-9)
     return np.minimum(shares**-exponent, _HIGHEST_RATE)
 
 
-def decay_rates(uses: np.ndarray, weight_decay: float) -> np.ndarray:
-    """How fast each row shrinks in an epoch, for each unit of η: λ · 10 · √uses."""
-    return weight_decay * 10 * np.sqrt(uses)
+def decay_rates(uses: np.ndarray, weight_decay: float, predictions: float) -> np.ndarray:
+    """How fast each row shrinks in an epoch, for each unit of η: λ · (p + 1) · √uses.
+
+    p is the `predictions` that a centre makes, so that decay keeps pace with learning.
+    """
+    return weight_decay * (predictions + 1) * np.sqrt(uses)

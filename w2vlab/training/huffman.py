@@ -21,11 +21,12 @@ class HuffmanPaths(NamedTuple):
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
 
-    def band_tops(self, levels: int) -> np.ndarray:
-        """For each node, the highest one above it in its band, if each band is `levels` deep."""
+    def band_tops(self, first_levels: np.ndarray) -> np.ndarray:
+        """For each node, the highest one above it in its band. Bands begin at `first_levels`."""
         places, tops = np.arange(len(self.nodes)), np.zeros(len(self.starts) - 2, np.int32)
         depths = places - np.repeat(self.starts[:-1], self.lengths)
-        tops[self.nodes] = self.nodes[places - depths % levels]
+        begins = first_levels[np.searchsorted(first_levels, depths, side="right") - 1]
+        tops[self.nodes] = self.nodes[places - depths + begins]
         return tops
 
 

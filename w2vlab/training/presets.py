@@ -37,8 +37,8 @@ def settings_for_size(tokens: int) -> dict[str, Any]:
     """The `SIZED_SETTINGS` for a text. A small one is thinned less, read more, and decays more."""
     thinned = float(f"{min(max(500 / tokens, 1e-5), 2e-4):.0e}")
     sample = 0.0 if tokens < 10_000 else 1e-3 if tokens < 100_000 else thinned
-    epochs = round(min(max(10 * (17e6 / tokens) ** 0.3, 3), 30))
-    decay = round(min(0.1 * (17e6 / tokens) ** 0.27, 0.2), 2)
+    epochs = round(min(max(10 * (17e6 / tokens) ** (0.45 if tokens < 17e6 else 0.3), 3), 30))
+    decay = round(min(0.14 * (17e6 / tokens) ** 0.27, 0.3), 2)
     refined = {"weight_decay": decay, "rate_exponent": 0.3, "center": True}
     return {"epochs": epochs, "sample": sample} | (PLAIN if tokens < _TOY else refined)
 

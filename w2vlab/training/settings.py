@@ -19,6 +19,7 @@ DECIDED_BY = {
     "ns_exponent": "objective",
     "min_alpha": "schedule",
     "subsampling": "sample",
+    "rate_exponent": "architecture",
     "min_n": "subwords",
     "max_n": "subwords",
     "bucket": "subwords",
@@ -84,7 +85,7 @@ def applies(name: str, settings: Mapping[str, Any]) -> bool:
     decider = DECIDED_BY.get(name)
     if decider == "objective":
         return bool(settings[decider] == "negative_sampling")
-    return decider is None or settings[decider] not in ("constant", 0)
+    return decider is None or settings[decider] not in ("constant", "cbow", 0)
 
 
 class Settings(CheckedSettings):
@@ -194,7 +195,7 @@ class Settings(CheckedSettings):
     weight_decay = param.Number(
         default=0.0,
         bounds=(0, 10),
-        softbounds=(0, 0.5),
+        softbounds=(0, 0.6),
         label="Weight decay λ",
         doc="How fast the vectors shrink while they train, which keeps them from memorising a small "
         "text. 0 is plain word2vec.",
@@ -203,8 +204,8 @@ class Settings(CheckedSettings):
         default=0.0,
         bounds=(0, 0.5),
         label="Rate exponent",
-        doc="Rare words learn faster and frequent words slower, by their count to this power. 0 is "
-        "plain word2vec.",
+        doc="In skip-gram, rare words learn faster and frequent words slower, by their count to this "
+        "power. 0 is plain word2vec.",
     )
     center = param.Boolean(
         default=False,

@@ -57,6 +57,7 @@ class Task:
         self.noise = noise_distribution(counts, settings.ns_exponent)
         self.by_distance = pair_probability(settings.window, settings.window_shape)
         self.context = 2 * float(self.by_distance.sum())  # Words in a window, on average.
+        self.predictions = 1.0 if self.is_cbow else self.context  # Of each centre.
 
         keep, every = keep_probability(counts, settings.sample), np.ones(len(counts))
         self.stays_in_text, self.becomes_center = (
@@ -78,7 +79,9 @@ class Task:
         """With Z = 0, each term is a coin toss, and the softmax is even over all words."""
         if self.settings.objective == "softmax":
             return float(np.log(len(self.noise)))
-        terms = self.as_output.sum() / self.as_target.sum() + self.settings.negative * (not self.tree)
+        terms = self.as_output.sum() / self.as_target.sum() + self.settings.negative * (
+            not self.tree
+        )
         return float(terms * np.log(2))
 
     @cached_property
@@ -102,7 +105,11 @@ class Task:
     def of_inputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's rate and decay, in H or, with subwords, among the parts."""
         ever = self._uses(self.vocabulary.counts)[0]
-        return self._rates_and_decays(self.parts.spread(ever) if self.parts else ever, self.as_part)
+        rates, decays = self._rates_and_decays(
+            self.parts.spread(ever) if self.parts else ever, self.as_part
+        )
+        decays[len(ever) :] = 0  # N-grams are what words share, so they are not memorised.
+        return rates, decays
 
     @property
     def of_outputs(self) -> tuple[np.ndarray, np.ndarray]:
@@ -111,11 +118,15 @@ class Task:
 
     def _rates_and_decays(self, ever: np.ndarray, now: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings = self.settings
-        return row_rates(ever, settings.rate_exponent), decay_rates(now, settings.weight_decay)
+        rates = row_rates(ever, settings.rate_exponent * settings.applies("rate_exponent"))
+        return rates, decay_rates(now, settings.weight_decay, self.predictions)
 
     def _uses(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """As an input, as a word to predict, and for each row of Z as part of such a word."""
-        centers, contexts = counts * self.stays_in_text * self.becomes_center, counts * self.stays_in_text
+        centers, contexts = (
+            counts * self.stays_in_text * self.becomes_center,
+            counts * self.stays_in_text,
+        )
         contexts = contexts * (centers.sum() / contexts.sum())
         inputs, targets = (contexts, centers) if self.is_cbow else (centers, contexts)
         if self.tree is None:

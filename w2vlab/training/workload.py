@@ -15,8 +15,13 @@ LARGEST_VECTOR_SIZE = 10_000
 LARGEST_SOFTMAX_VOCABULARY = 20_000
 LONGEST_SOFTMAX_SECONDS = 3600
 _FEWEST_CENTERS = 10
-# H and Z, and their copies from the last two epochs: a temporary folder may itself be in memory.
-_MATRICES_IN_MEMORY = 6
+# With CBOW, a tree or subwords, each further partition costs more work on every machine.
+_CLASSES_IN_A_COSTLY_PARTITION = 4
+# Fitted to one core of a recent CPU. They size the rounds, so a change alters a seed's vectors.
+_ROW_SECONDS, _COLUMN_SECONDS, _PAIR_SECONDS, _TOKEN_SECONDS = 2e-9, 0.068e-9, 14e-9, 2e-9
+# The weights, and their copies from the last two epochs: a temporary folder may be in memory.
+_COPIES_IN_MEMORY = 3
+_FIXED_BYTES, _WORD_BYTES, _PAIR_BYTES, _MOST_PAIR_BYTES = 10e6, 400, 30, 120e6
 
 
 @dataclass(frozen=True)
@@ -48,25 +53,57 @@ def estimate_workload(
     pairs = 2 * centers * float(by_distance @ goes_on ** np.arange(1, settings.window + 1))
 
     predictions = pairs if settings.architecture == "skipgram" else centers
-    if settings.objective == "softmax":
-        terms = centers * words * 0.6
-    elif settings.objective == "hierarchical_softmax":
-        terms = predictions * np.log2(max(words, 2)) * 0.8
-    else:
-        terms = predictions * (1 + settings.negative) * (0.55 if settings.shared_negatives else 1.1)
-    if settings.architecture == "cbow":
-        terms += pairs
-    thread_seconds = float(terms * (6 + 0.08 * settings.vector_size) + 2 * tokens) * 1e-9
-    threads = 1 if settings.objective == "softmax" else min(settings.workers, settings.word_classes)
+    rows = _rows_touched(settings, words, centers, pairs)
+    thread_seconds = rows * (_ROW_SECONDS + _COLUMN_SECONDS * settings.vector_size)
+    thread_seconds += _PAIR_SECONDS * predictions + _TOKEN_SECONDS * tokens
+    threads = min(settings.workers, most_partitions(settings))
+    weights = (2 * words + _ngram_rows(vocabulary, settings)) * 4 * settings.vector_size
+    buffers = _FIXED_BYTES + min(_PAIR_BYTES * predictions, _MOST_PAIR_BYTES) + _WORD_BYTES * words
     return Workload(
         vocabulary=words,
         tokens=tokens,
         centers=centers,
         pairs=pairs,
-        thread_seconds=thread_seconds,
-        seconds=thread_seconds * settings.epochs / threads**0.85,
-        memory_bytes=_MATRICES_IN_MEMORY * 4 * words * settings.vector_size,
+        thread_seconds=float(thread_seconds),
+        seconds=thread_seconds * settings.epochs / threads**0.9,
+        memory_bytes=int(_COPIES_IN_MEMORY * weights + buffers),
     )
+
+
+def most_partitions(settings: Settings) -> int:
+    """And so the most threads. The full softmax touches every row at each step."""
+    if settings.objective == "softmax":
+        return 1
+    is_plain = (settings.architecture, settings.objective) == ("skipgram", "negative_sampling")
+    share = 1 if is_plain and not settings.subwords else _CLASSES_IN_A_COSTLY_PARTITION
+    return max(settings.word_classes // share, 1)
+
+
+def _rows_touched(settings: Settings, words: int, centers: float, pairs: float) -> float:
+    """In an epoch. A row that a step shares, or finds in the cache, counts as part of one."""
+    is_cbow = settings.architecture == "cbow"
+    if settings.objective == "softmax":
+        rows = centers * words * (0.7 if is_cbow else 0.8)
+    elif settings.objective == "hierarchical_softmax":
+        rows = (1.4 * centers if is_cbow else 0.75 * pairs) * np.log2(max(words, 2))
+    elif settings.shared_negatives:
+        rows = (
+            centers * (5 + settings.negative) if is_cbow else pairs * (1.5 + settings.negative / 6)
+        )
+    else:
+        rows = (2 * centers if is_cbow else 1.1 * pairs) * (1 + settings.negative)
+    lengths = (settings.max_n - settings.min_n + 1) * settings.subwords
+    return float(rows + is_cbow * 1.6 * pairs + lengths * (9 if is_cbow else 3) * centers)
+
+
+def _ngram_rows(vocabulary: Vocabulary, settings: Settings) -> int:
+    """At the most, with the rows that hold the words themselves while they train."""
+    if not settings.subwords:
+        return 0
+    marked = np.fromiter(map(len, vocabulary.words), int) + 2
+    sizes = range(settings.min_n, settings.max_n + 1)
+    found = sum(int(np.maximum(marked - size + 1, 0).sum()) for size in sizes)
+    return min(found, settings.bucket) + len(marked)
 
 
 def check_workload(

@@ -21,12 +21,12 @@ from w2vlab.training.cpu.parts import compose_all, new_parts
 from w2vlab.training.cpu.plan import new_plans
 from w2vlab.training.cpu.reading import Text, chunks, new_text
 from w2vlab.training.cpu.rounds import STATE, Workspace, train_cbow, train_skipgram
-from w2vlab.training.cpu.sizes import K, choose_sizes, most_merged
+from w2vlab.training.cpu.sizes import choose_sizes, most_merged
 from w2vlab.training.cpu.transfer import LiveWeights
 from w2vlab.training.task import Task
 from w2vlab.training.weights import Weights
 
-_PAIRS_FOR_A_DECAYED_ROW = K("DECAYROW", 4)  # So that decay is a small part of the work.
+_PAIRS_FOR_A_DECAYED_ROW = 4  # So that decay is a small part of the work.
 
 
 class CpuBackend:
@@ -48,7 +48,9 @@ class CpuBackend:
         self.text = new_text(task, self.inputs.rows, sizes.span, sizes.spans, count)
         self.work = self._new_workspace()
         spare = self.network.zeros + 1
-        self.parts = task.parts and new_parts(task.parts, *self.layouts[1:], spare, threads)  # type: ignore[call-arg]
+        self.parts = None
+        if task.parts:
+            self.parts = new_parts(task.parts, self.inputs, self.layouts[2], spare, threads)
         self.kernel = train_cbow if task.is_cbow else train_skipgram
         self.architecture: Any = (
             new_contexts(spare + copies, sizes.centers, count, settings.window, threads)
@@ -86,7 +88,7 @@ class CpuBackend:
             due = 0.0
             if self.task.settings.weight_decay and (since_decay >= between_decays or after == 1):
                 due, decay, since_decay = decay, 0.0, 0.0
-            network = self.network._replace(alpha=alpha, gain=float(not locked) * getattr(self, 'tmp', 1))
+            network = self.network._replace(alpha=alpha, gain=float(not locked))
             objective = self.objective._replace(most_merged=most_merged(self.task, alpha))
             share = partial(self._train, chunk, objective, network, due)
             self._pool.run(share, amount=len(chunk.starts) + 1)
@@ -119,7 +121,7 @@ class CpuBackend:
             made=separate(threads, sizes.pairs * by_target, PAIR),
             pairs=separate(count, sizes.pairs, PAIR),
             grouping=new_grouping(threads, sizes.pairs if by_target else sizes.centers),
-            cells=new_cells(count, sizes.cell, sizes.longest_run, sizes.pairs, threads),
+            cells=new_cells(sizes, self.task.is_cbow, threads),
             plans=new_plans(threads),
         )
 
@@ -129,10 +131,14 @@ def _lay_out_rows(task: Task, partitions: int) -> tuple[Layout, Layout]:
     if task.tree is None:
         layout = lay_out(partitions, task.as_input, task.as_output, task.noise)
         return layout, layout
-    # A path makes fewer, fuller steps if it stays in one partition for several levels.
-    levels = task.as_output.sum() / task.as_target.sum() / partitions
-    tops = task.tree.band_tops(int(np.clip(round(levels), 1, MOST_ROWS)))
-    loads = np.bincount(tops, task.as_output, len(tops))
+    # A path makes fewer, fuller steps if it stays in one partition for a band of several levels.
+    # Near the root, so few nodes have so much work that their bands must be thin.
+    share = task.as_output.sum() / task.as_target.sum() / partitions
+    thin = int(np.clip(2 * round(share / 2), 1, MOST_ROWS))
+    upper = np.arange(0, MOST_ROWS - thin + 1, thin)
+    lower = np.arange(upper[-1] + thin, task.tree.lengths.max(), MOST_ROWS)
+    tops = task.tree.band_tops(np.concatenate([upper, lower]))
+    loads = task.as_output * (tops == np.arange(len(tops)))  # A step for each visit to a band.
     return lay_out(partitions, task.as_input), lay_out(partitions, loads, leaders=tops)
 
 
@@ -143,7 +149,10 @@ def _new_network(task: Task, layouts: list[Layout], spare: int) -> Network:
     factors, decays = np.ones(rows + LANES, np.float32), np.zeros(rows, np.float32)
     # With subwords, the rows of H are only composed. Their parts have the rates.
     for layout, end, (rates, shrinking) in zip(
-        (layouts[0], layouts[-1]), (ends[0], ends[-1]), (task.of_outputs, task.of_inputs), strict=True
+        (layouts[0], layouts[-1]),
+        (ends[0], ends[-1]),
+        (task.of_outputs, task.of_inputs),
+        strict=True,
     ):
         places = end - len(layout.rows) + layout.rows
         factors[places], decays[places] = rates, shrinking

@@ -13,6 +13,7 @@ from w2vlab.compiled.rows import MOST_OWN
 from w2vlab.compiled.simd import prefetch
 from w2vlab.training.cpu.pairs import MARGIN, ONE, cut_into_runs, separate
 from w2vlab.training.cpu.sampling import CERTAIN, draw_below
+from w2vlab.training.cpu.sizes import Sizes
 
 BUNDLE = np.dtype(
     [
@@ -30,21 +31,23 @@ _PAIRS_AHEAD = 24
 class Cells(NamedTuple):
     bundles: np.ndarray  # [inputs, outputs]
     sizes: np.ndarray  # [inputs, outputs]
+    has_random_shards: bool  # Whether an input's shard says nothing about its words.
     longest_run: int  # The most pairs of one input that are bundled at once.
     targets: np.ndarray  # [thread, outputs]: room for such a run,
     counts: np.ndarray  # and how much of it is used.
     runs: np.ndarray  # [thread]
 
 
-def new_cells(partitions: int, capacity: int, longest_run: int, pairs: int, threads: int) -> Cells:
-    """For batches of that many `pairs`."""
+def new_cells(sizes: Sizes, has_random_shards: bool, threads: int) -> Cells:
+    partitions, longest_run = sizes.partitions, sizes.longest_run
     return Cells(
-        bundles=np.zeros((partitions, partitions, capacity + longest_run), BUNDLE),
+        bundles=np.zeros((partitions, partitions, sizes.cell + longest_run), BUNDLE),
         sizes=separate(partitions, partitions, np.int64),
+        has_random_shards=has_random_shards,
         longest_run=longest_run,
         targets=np.zeros((threads, partitions, longest_run + MARGIN), np.int32),
         counts=separate(threads, partitions, np.uint64),
-        runs=separate(threads, pairs, np.uint32),
+        runs=separate(threads, sizes.pairs, np.uint32),
     )
 
 
@@ -69,6 +72,8 @@ def bundle_by_input(
 
         draws = (len(some) + most - 1) // most * (noise.negative > 0)
         weight, offset, given = len(some) / max(draws, 1), draw_below(source, CERTAIN), 0
+        if cells.has_random_shards:  # Then the shard can choose, and the input stays near its core.
+            offset = CERTAIN - 1 - (shard * CERTAIN + offset) // len(bundles)
         for partition in range(len(bundles)):
             # Systematic sampling: each gets its share of the draws, rounded up or down.
             due = (draws * noise.cumulative[partition] + offset) // CERTAIN

@@ -105,6 +105,6 @@ def move_contexts(
             window, summed[size] = windows[np.uint64(number)], (first_move + number) * width
             inside = (window.left <= position) & (position <= window.right)
             size += np.uint64(inside & (position != window.center))
-        rate, row = network.factors[network.first_input + word], (network.first_input + word) * width
+        row = (network.first_input + word) * width
         rows = summed[: fill_up(summed, size, network.zeros * width)]
-        add_up(matrix, rows, rate, row, row, row, row)
+        add_up(matrix, rows, 1.0, row, row, row, row)

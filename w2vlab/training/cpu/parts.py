@@ -117,4 +117,6 @@ def move_parts(parts: Parts, network: Network, thread: int, start: int, stop: in
             for number in range(np.int64(count)):
                 row, move = chosen[number].input, chosen[number].target
                 upcoming = chosen[min(number + _PARTS_AHEAD, np.int64(count) - 1)].input
-                add_scaled(matrix, row * width, network.factors[row], move * width, upcoming * width)
+                add_scaled(
+                    matrix, row * width, network.factors[row], move * width, upcoming * width
+                )

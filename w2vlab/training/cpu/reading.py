@@ -71,7 +71,11 @@ def chunks(
         numbers = random.permutation(range(chunk * spans // count, (chunk + 1) * spans // count))
         starts = stretches[numbers // in_a_stretch] * text.stretch
         starts += numbers % in_a_stretch * text.span
-        yield text._replace(starts=starts[starts < len(text.ids)]), chunk / count, (chunk + 1) / count
+        yield (
+            text._replace(starts=starts[starts < len(text.ids)]),
+            chunk / count,
+            (chunk + 1) / count,
+        )
 
 
 @noalloc
@@ -82,7 +86,8 @@ def read_shard(text: Text, first_span: int, shard: int, state: Any) -> None:
     tokens[kept] = SENTENCE_END
     kept += ONE
     end = min(first_span + text.spans_in_a_round, len(text.starts))
-    for number in range(first_span + shard, end, shards):
+    # Where the spans do not go round, a random shard is the first to get one more.
+    for number in range(first_span + (shard + text.starts[0] // text.span) % shards, end, shards):
         start, later = text.starts[number], text.starts[min(number + shards, len(text.starts) - 1)]
         stop, opening = min(start + text.span, len(text.ids)), kept
         for place in range(later, later + text.span, LANES):
@@ -114,13 +119,12 @@ def _read_context(
     source: Any, text: Text, edge: int, direction: int, tokens: np.ndarray, kept: np.uint64
 ) -> np.uint64:
     """Append up to a window of kept words beyond `edge`, from its own part of the text."""
-    full, position = kept + np.uint64(text.window), edge + direction
-    while (
-        kept < full
-        and 0 <= position < len(text.ids)
-        and text.ids[position] != SENTENCE_END
-        and text.held_out[position // text.stretch] == text.held_out[edge // text.stretch]
-    ):
+    full, position, stretch = kept + np.uint64(text.window), edge + direction, edge // text.stretch
+    while kept < full and 0 <= position < len(text.ids) and text.ids[position] != SENTENCE_END:
+        if np.uint64(position - stretch * text.stretch) >= np.uint64(text.stretch):
+            stretch += direction
+            if text.held_out[stretch] != text.held_out[stretch - direction]:
+                break
         tokens[kept] = text.ids[position]
         kept += np.uint64(happens(source, _entry(text.keep_chances, tokens[kept])))
         position += direction

@@ -98,31 +98,25 @@ def train_cbow(
 ) -> None:  # fmt: skip
     """A window's mean is the input, so a cell's inputs are one shard's means."""
     states, (first, last), passes = work.states, _partitions_of(thread, work), 0
-    start, stop = work.input_starts[first], work.input_starts[last]
     _decay(first, last, network, work, parts)
     for first_span in range(0, len(text.starts), text.spans_in_a_round):
-        if not wait_for_all(work.barrier):
-            return
-        for shard in range(first, last):
-            read_shard(text, first_span, shard, states[shard])
-        if parts is not None:
-            wait_for_all(work.barrier)
-            compose_words(parts, text, states, network, thread, first, last)
-            wait_for_all(work.barrier)
         for shard in range(first, last):
             state, pairs = states[shard], work.pairs[shard]
+            read_shard(text, first_span, shard, state)
             _hold(thread, shard, pair_contexts(contexts, shard, state, text, pairs), work)
             _empty_cells(shard, work)
             _bundle(thread, shard, objective, work)
-            average_contexts(contexts, shard, state.pairs, text, network, thread)
+        if not wait_for_all(work.barrier):
+            return
+        if parts is not None:
+            compose_words(parts, text, states, network, thread, first, last)
+            wait_for_all(work.barrier)
+        for shard in range(first, last):
+            average_contexts(contexts, shard, states[shard].pairs, text, network, thread)
             count_up(work.barrier, shard)
         _take_turns(thread, passes, objective, network, work)
-        passes += 1
-        for shard in range(first, last):
-            measure_contexts(contexts, shard, states[shard].pairs, network)
-        wait_for_all(work.barrier)
-        for shard in range(len(states) if network.gain else 0):
-            move_contexts(contexts, shard, states[shard].pairs, text, network, thread, start, stop)
+        _move_in_turns(thread, passes + 1, text, network, work, contexts)
+        passes += 2
         if parts is not None:
             _move_parts(thread, first, last, network, work, parts)
 
@@ -147,7 +141,9 @@ def _fill_cells(
                 return
             gather_centers(centers, partition, state, work.grouping, thread)
         pairs = work.pairs[partition]
-        _hold(thread, partition, pair_centers(centers, partition, state, text, network, pairs), work)
+        _hold(
+            thread, partition, pair_centers(centers, partition, state, text, network, pairs), work
+        )
 
 
 @noalloc_inlined
@@ -186,24 +182,48 @@ def _any_overflowed(states: Any) -> bool:
 
 
 @noalloc_inlined
-def _take_turns(thread: int, passes: int, objective: Any, network: Network, work: Workspace) -> None:
+def _wait_for_turn(work: Workspace, passes: int, turn: int, counter: int) -> bool:
+    """In each pass a counter goes up once when its rows are ready, and once after each turn."""
+    return wait_for_count(work.barrier, counter, passes * (len(work.states) + 1) + 1 + turn)
+
+
+@noalloc_inlined
+def _take_turns(
+    thread: int, passes: int, objective: Any, network: Network, work: Workspace
+) -> None:
     """Train the thread's cells. Each waits only for the one that had its inputs before."""
     (first, last), plan = _partitions_of(thread, work), plan_of(work.plans, thread)
     for cell in work.order:
         turn, inputs, outputs = cell[0], cell[1], cell[2]
         if not first <= outputs < last:
             continue
-        if not wait_for_count(work.barrier, inputs, passes * (len(work.states) + 1) + 1 + turn):
+        if not _wait_for_turn(work, passes, turn, inputs):
             return
         bundles = work.cells.bundles[inputs, outputs, : work.cells.sizes[inputs, outputs]]
         state = work.states[outputs]
         for place in range(0, len(bundles), objective.bundles_in_a_plan):
             some = bundles[place : place + objective.bundles_in_a_plan]
-            if network.gain > 2.5: continue  # TMP
             count = plan_steps(some, objective, outputs, state, plan)
-            if network.gain > 1.5: continue  # TMP
             state.loss += take_steps(objective, plan, count, network)
         count_up(work.barrier, inputs)
+
+
+@noalloc_inlined
+def _move_in_turns(
+    thread: int, passes: int, text: Text, network: Network, work: Workspace, contexts: Contexts
+) -> None:
+    """The thread's shards move their context words, in one partition of H after another."""
+    first, last = _partitions_of(thread, work)
+    for shard in range(first, last):
+        measure_contexts(contexts, shard, work.states[shard].pairs, network)
+        count_up(work.barrier, shard)
+    for cell in work.order:
+        turn, partition, shard = cell[0], cell[1], cell[2]
+        if first <= shard < last and _wait_for_turn(work, passes, turn, partition):
+            count = work.states[shard].pairs if network.gain else 0
+            start, stop = work.input_starts[partition], work.input_starts[partition + 1]
+            move_contexts(contexts, shard, count, text, network, thread, start, stop)
+            count_up(work.barrier, partition)
 
 
 @noalloc_inlined

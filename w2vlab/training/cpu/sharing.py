@@ -27,9 +27,7 @@ def plan_shared(bundles: Any, noise: Any, partition: int, source: Any, plan: Pla
                 plan.places[found] = place
                 has = _TARGETS * (some[place].size > 0) + _NEGATIVES * (some[place].weight > 0)
                 found += np.uint64(has == kind)
-            count = _plan_alike(
-                some, np.int64(found), kind, noise, partition, source, plan, count
-            )
+            count = _plan_alike(some, np.int64(found), kind, noise, partition, source, plan, count)
     return count
 
 

@@ -4,29 +4,28 @@ These follow the corpus and the settings, and never the machine, since they shap
 """
 
 import math
-import os
 from dataclasses import dataclass
 
 import numpy as np
 
 from w2vlab.compiled.rows import MOST_OWN
 from w2vlab.training.task import Task
-def K(name, default): return float(os.environ.get("K_"+name, default))
+from w2vlab.training.workload import most_partitions
 
-_LARGEST_MERGED_RATE = K("MERGE", 0.1)
+_LARGEST_MERGED_RATE = 0.1
 _WORDS_IN_A_PARTITION = 3  # Like its heaviest, so that its negatives have a choice.
-# With CBOW, a tree or subwords, each further partition costs more work on every machine.
-_CLASSES_IN_A_COSTLY_PARTITION = K('COSTLY', 2)
-_STALENESS = K("STALE", 0.25)  # How far a row's repeats may move it before it sees the result.
-_LENIENCE = K("LENIENCE", 16)  # Skip-gram's rows see it at once, but for one partition at a time.
-_MOST_BUNDLES = K("BUNDLES", 1_300_000)  # In a round.
-_FEWEST_IN_A_CELL = K("CELL", 1500), K("CCELL", 16)  # Pairs, in skip-gram and in CBOW.
-_MOST_MEANS, _MOST_IDS_FOR_MEANS = K("MEANS", 256), 2048  # In a shard.
-_PAIRS_IN_A_GROUP = K("GROUP", 24)  # Of one centre word, for each partition.
+_STALENESS = 0.25  # How far a word's repeats may move it before it sees the result.
+_PARTS_LENIENCE = 12  # A word does see its own moves, and misses only those of its relatives.
+_SKIPGRAM_LENIENCE = 16  # A centre sees all its moves, but meets one partition at a time.
+_MOST_BUNDLES = 1_300_000  # In a round.
+_FEWEST_IN_A_CELL = 1500, 16  # Pairs: in long rounds, and in the short ones of CBOW and subwords.
+_MOST_MEANS, _MOST_IDS_FOR_MEANS = 256, 2048  # In a shard of CBOW.
+_PAIRS_IN_A_GROUP = 48  # Of one centre word, for each partition.
+_PAIRS_AT_ONCE = 8192  # Few enough to stay in the cache until they are bundled.
 _CELL_SLACK = 1.25
 # Between chunks the rate changes, weights decay, and Python can report progress and stop.
-_CHUNK_SECONDS = 0.05  # For each partition.
-_RATE_CHANGES_TIMES_PARTITIONS, _FEWEST_RATE_CHANGES = 400, (K("CHANGES", 40), 200)
+_CHUNK_SECONDS = 0.5  # On one thread.
+_RATE_CHANGES_TIMES_PARTITIONS, _FEWEST_RATE_CHANGES = 400, (40, 200)
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,8 @@ def most_merged(task: Task, alpha: float) -> int:
 def choose_sizes(task: Task) -> Sizes:
     """The most partitions that the settings allow and that each have enough to do."""
     partitions = _power_of_two_below(_most_partitions(task))
-    per_center = 1 if task.is_cbow else task.context
     while partitions > 1 and (
-        _centers_in_a_round(task, partitions) * per_center
+        _centers_in_a_round(task, partitions) * task.predictions
         < _FEWEST_IN_A_CELL[task.is_cbow or task.parts is not None] * partitions**2
     ):
         partitions //= 2
@@ -65,7 +63,7 @@ def choose_sizes(task: Task) -> Sizes:
     kept = task.load.centers / len(task.ids)
     ids = _centers_in_a_round(task, partitions) / kept / partitions
     ids = min(ids, _MOST_IDS_FOR_MEANS) if task.is_cbow else ids
-    span = min(task.stretch, _power_of_two_below(ids / 4))
+    span = min(task.stretch, _power_of_two_below(ids / 2))
     spans = max(round(ids / span), 1)
     expected = span * spans * kept  # Centres in a shard.
     rounds = max(int(_centers_in_a_chunk(task, partitions) / (expected * partitions)), 1)
@@ -80,7 +78,7 @@ def choose_sizes(task: Task) -> Sizes:
     else:
         grouped = max(round(_PAIRS_IN_A_GROUP * partitions / task.context), 1)
         run = grouped * widest
-    paired = centers if task.tree else grouped * max(2048 // run, 1) * 4
+    paired = centers if task.tree else grouped * max(_PAIRS_AT_ONCE // (grouped * widest), 1)
     pairs = expected * task.context
     if task.tree:
         bundles = pairs
@@ -89,24 +87,21 @@ def choose_sizes(task: Task) -> Sizes:
         last = np.minimum(partitions * np.ceil(of_words / run), 2 * of_words).sum() / partitions
         bundles = (pairs / merged + last) / partitions
     cell = math.ceil(_CELL_SLACK * bundles)
-    return Sizes(partitions, span, spans, rounds, centers, grouped, paired, paired * widest, run, cell)
+    return Sizes(
+        partitions, span, spans, rounds, centers, grouped, paired, paired * widest, run, cell
+    )
 
 
 def _most_partitions(task: Task) -> float:
-    """No one row may overfill a partition. The full softmax touches every row."""
-    if task.settings.objective == "softmax":
-        return 1
+    """No one row may overfill a partition."""
     heaviest = [uses.max() / uses.sum() for uses in (task.as_input, task.as_output)]
     heaviest += [] if task.tree else [_WORDS_IN_A_PARTITION * task.noise.max()]
-    is_costly = task.is_cbow or task.tree or task.parts
-    allowed = task.settings.word_classes / (_CLASSES_IN_A_COSTLY_PARTITION if is_costly else 1)
-    return min(allowed, 1 / max(heaviest))
+    return min(most_partitions(task.settings), 1 / max(heaviest))
 
 
 def _centers_in_a_chunk(task: Task, partitions: int) -> float:
     changes = np.clip(_RATE_CHANGES_TIMES_PARTITIONS / partitions, *_FEWEST_RATE_CHANGES)
-    seconds = min(partitions, 16) * _CHUNK_SECONDS
-    share = min(seconds / task.load.thread_seconds, task.settings.epochs / changes, 1)
+    share = min(_CHUNK_SECONDS / task.load.thread_seconds, task.settings.epochs / changes, 1)
     return float(task.load.centers * share)
 
 
@@ -115,17 +110,18 @@ def _centers_in_a_round(task: Task, partitions: int) -> float:
 
     So a round shrinks with η, the window and the chance of such a repeat.
     """
+
     def stable(overlap: float) -> float:
         return _STALENESS / (task.settings.alpha * task.context * overlap)
 
     limits = [_centers_in_a_chunk(task, partitions)]
     if task.parts is not None:
-        limits.append(K("SUB", 1) * stable(task.overlap_of_parts))
+        limits.append(_PARTS_LENIENCE * stable(task.overlap_of_parts))
     if task.is_cbow:
         limits += [stable(task.overlap), _MOST_MEANS * partitions]
     else:
         merged = most_merged(task, task.settings.alpha)
-        limits += [_LENIENCE * partitions * stable(task.overlap)]
+        limits += [_SKIPGRAM_LENIENCE * partitions * stable(task.overlap)]
         limits += [_MOST_BUNDLES * merged / task.context]
     return max(min(limits), 1)
 

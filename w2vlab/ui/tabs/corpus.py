@@ -69,7 +69,8 @@ def _report(session: Session) -> Markup:
         for words in report.samples
     )
     listed = ", ".join(
-        f"{Settings.param[name].label} = {x:g}" for name, x in report.suggested.items()
+        f"{Settings.param[name].label} = {('off', 'on')[x] if isinstance(x, bool) else f'{x:g}'}"
+        for name, x in report.suggested.items()
     )
 
     def adopt() -> None:
