@@ -21,9 +21,9 @@ PARTS = {
     "variations": training.variations,
     "corpora": training.corpora,
     "defaults": training.defaults,
+    "subwords": training.subwords,
     "workers": threads.workers,
     "many-cores": threads.many_cores,
-    "floors": threads.floors,
     "tasks": tasks.rows,
     "startup": startup.rows,
     "dashboard": dashboard.rows,
@@ -46,9 +46,9 @@ def main(
         corpus: English text, as a path or a catalogue name.
         novel: A book. Its rows are left out without one.
         chinese: Chinese text. Its rows are left out without one.
-        only: goals, variations, corpora, defaults, workers, many-cores, floors, tasks, startup
+        only: goals, variations, corpora, defaults, subwords, workers, many-cores, tasks, startup
             or dashboard.
-        seeds: How many seeds to average the goals and many-cores over.
+        seeds: How many seeds to average the goals over.
         workers: Threads for both trainers.
         chart: An SVG file to draw the ratios of the training rows in.
     """

@@ -17,8 +17,9 @@ from unittest import mock
 import psutil
 
 from w2vlab import Corpus, Vectors, Word2Vec
+from w2vlab.training.presets import PLAIN
 
-REFERENCE = {"vector_size": 300, "sample": 1e-5, "alpha": 0.025, "epochs": 3}
+REFERENCE = {"vector_size": 300, "sample": 1e-5, "alpha": 0.025, "epochs": 3} | PLAIN
 _WORDS_IN_A_LINE = 10_000  # gensim drops the rest of a longer one.
 _SECONDS_BETWEEN_READINGS = 0.02
 

@@ -1,5 +1,6 @@
 """Training beside gensim: the same settings, the same number of workers, timed in turn."""
 
+import itertools
 import statistics
 import time
 from collections.abc import Iterator, Mapping
@@ -10,17 +11,19 @@ import numpy as np
 
 from benchmarks.measure import REFERENCE, Inputs, Row, in_new_process, peak_memory
 from w2vlab import Corpus, Vectors, Word2Vec, evaluate, evaluate_similarity
-from w2vlab.training import PRESETS
+from w2vlab.training import PRESETS, Settings
+from w2vlab.training.presets import PLAIN
 
 CBOW, TREE = {"architecture": "cbow"}, {"objective": "hierarchical_softmax"}
 PER_PAIR = {"shared_negatives": False}
 # Changes to the reference job, each with the modes of ours that are timed against gensim's one.
-JOBS: dict[str, tuple[dict[str, Any], dict[str, tuple[dict[str, Any], str | None]]]] = {
-    "Skip-gram": ({}, {", shared negatives": ({}, "20x"), ", per-pair": (PER_PAIR, "8x")}),
-    "CBOW": (CBOW, {", shared negatives": ({}, "5x"), ", per-pair": (PER_PAIR, None)}),
-    "Skip-gram, hierarchical softmax": (TREE, {"": ({}, "5x")}),
-    "CBOW, hierarchical softmax": (CBOW | TREE, {"": ({}, "5x")}),
+JOBS: dict[str, tuple[dict[str, Any], dict[str, dict[str, Any]]]] = {
+    "Skip-gram": ({}, {", shared negatives": {}, ", per-pair": PER_PAIR}),
+    "CBOW": (CBOW, {", shared negatives": {}, ", per-pair": PER_PAIR}),
+    "Skip-gram, hierarchical softmax": (TREE, {"": {}}),
+    "CBOW, hierarchical softmax": (CBOW | TREE, {"": {}}),
 }
+_FASTTEXT = PLAIN | {"subwords": True, "alpha": 0.025, "sample": 1e-3, "epochs": 10}
 _ONE_EPOCH = REFERENCE | {"epochs": 1, "alpha": 0.075}
 _VARIATIONS = {
     "M": ("vector_size", [50, 77, 100, 300, 500]),
@@ -30,7 +33,7 @@ _VARIATIONS = {
     "workers": ("workers", [1]),
 }
 _AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-_WORDS_IN_ALL_COPIES = 42_000
+_WORDS_IN_ALL_COPIES, _LINES_FOR_SUBWORDS = 42_000, 200
 
 
 class Result(NamedTuple):
@@ -49,10 +52,10 @@ def goals(inputs: Inputs) -> Iterator[Row]:
         for seed in range(inputs.seeds):
             settings = REFERENCE | changes | {"seed": seed, "workers": inputs.workers}
             theirs.append(train_gensim(lines, settings))
-            for name, (mode, _) in modes.items():
+            for name, mode in modes.items():
                 ours[name].append(train_ours(inputs.corpus, settings | mode))
-        for name, (_, goal) in modes.items():
-            yield _row(job + name, mean(ours[name]), mean(theirs), goal)
+        for name in modes:
+            yield _row(job + name, mean(ours[name]), mean(theirs))
         if not changes:
             narrow = train_ours(inputs.corpus, settings, _AVX2)
             yield _row("Skip-gram, shared negatives, compiled for AVX2", narrow, mean(theirs))
@@ -82,6 +85,18 @@ def corpora(inputs: Inputs) -> Iterator[Row]:
     yield _row(name, train_ours(large, settings), train_gensim(large, settings))
 
 
+def subwords(inputs: Inputs) -> Iterator[Row]:
+    """Beside gensim's FastText, on the first words of the corpus."""
+    corpus, path = Corpus.load(inputs.corpus), inputs.scratch / "start.txt"
+    with inputs.lines(corpus).open(encoding="utf-8") as lines:
+        path.write_text("".join(itertools.islice(lines, _LINES_FOR_SUBWORDS)), encoding="utf-8")
+    for name, changes in {"Skip-gram": {}, "CBOW": CBOW}.items():
+        settings = _FASTTEXT | changes | {"workers": inputs.workers}
+        yield _row(
+            f"{name} with subwords", train_ours(path, settings), train_gensim(path, settings)
+        )
+
+
 def defaults(inputs: Inputs) -> Iterator[Row]:
     """From a text file to vectors: reading, counting and training."""
     from gensim.models import Word2Vec as Gensim
@@ -91,14 +106,14 @@ def defaults(inputs: Inputs) -> Iterator[Row]:
     ours = train_ours(
         lines, {"workers": inputs.workers}, {"W2VLAB_HOME": str(inputs.scratch / "new")}
     )
-    for name, source, goal in (
-        ("from sentences", {"sentences": LineSentence(str(lines))}, "4x"),
-        ("in `corpus_file` mode", {"corpus_file": str(lines)}, None),
+    for name, source in (
+        ("from sentences", {"sentences": LineSentence(str(lines))}),
+        ("in `corpus_file` mode", {"corpus_file": str(lines)}),
     ):
         began = time.perf_counter()
         model = Gensim(**source, workers=inputs.workers)
         theirs = _scored(time.perf_counter() - began, Vectors.from_gensim(model.wv))
-        yield _row(f"Our defaults against gensim's, {name}", ours, theirs, goal)
+        yield _row(f"Our defaults against gensim's, {name}", ours, theirs)
     alike = PRESETS["gensim"] | {"shared_negatives": True, "workers": inputs.workers}
     home = {"W2VLAB_HOME": str(inputs.scratch / "newer")}
     yield _row("gensim's defaults on both sides", train_ours(lines, alike, home), theirs)
@@ -125,10 +140,10 @@ def train_gensim(lines: Path, settings: dict[str, Any]) -> Result:
     """Its vocabulary pass is not timed, just as our corpus is encoded already."""
     import gensim
 
-    ours = Word2Vec(**settings)
+    ours = Settings(**settings)
     same = "vector_size", "window", "min_count", "sample", "alpha", "min_alpha", "seed", "workers"
     tree = ours.objective == "hierarchical_softmax"
-    model = gensim.models.Word2Vec(
+    model = (gensim.models.FastText if ours.subwords else gensim.models.Word2Vec)(
         sg=int(ours.architecture == "skipgram"),
         hs=int(tree),
         negative=0 if tree else ours.negative,
@@ -166,7 +181,7 @@ def mean(results: list[Result]) -> Result:
     return Result(*map(statistics.fmean, zip(*results, strict=True)))
 
 
-def _row(name: str, ours: Result, theirs: Result, goal: str | None = None) -> Row:
+def _row(name: str, ours: Result, theirs: Result) -> Row:
     accuracy = f"{ours.accuracy:.1%}, {theirs.accuracy:.1%}"
     quality = f"{accuracy}; {ours.wordsim:.2f}, {theirs.wordsim:.2f}"
-    return Row(name, ours.seconds, theirs.seconds, goal, ours.megabytes, quality)
+    return Row(name, ours.seconds, theirs.seconds, None, ours.megabytes, quality)

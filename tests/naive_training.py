@@ -1,4 +1,4 @@
-"""An epoch by `training.reference` in float64, and other plain versions for the kernels to match."""
+"""An epoch by `training.reference` in float64, and other plain versions of the kernels."""
 
 import heapq
 from collections import Counter

@@ -133,7 +133,8 @@ def with_absent_words_kept(weights: Weights, before: Weights, vocabulary: Vocabu
     if not is_absent.any():
         return weights
     old, new = before.inputs, weights.inputs
-    kept = frozen_copy(*new.shape, lambda at: np.where(is_absent[at], old[at], new[at]), threads=1)
+    count, size = new.shape
+    kept = frozen_copy(count, size, lambda at: np.where(is_absent[at], old[at], new[at]), threads=1)
     return replace(weights, inputs=kept)
 
 

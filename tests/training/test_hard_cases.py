@@ -1,16 +1,18 @@
 """Settings and texts that break other trainers."""
 
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
 
-from tests.training_rig import Rig, topical_corpus
+from tests.training_rig import Rig, topical_corpus, topical_sentences
 from w2vlab import Corpus, DivergenceError, InputError, Word2Vec
 from w2vlab.training import Settings, estimate_workload, learning_rate, trainer
 from w2vlab.training.costs import rows_touched
 from w2vlab.training.cpu import backend
 from w2vlab.training.cpu.rounds import train_skipgram
+from w2vlab.training.task import Task
 
 
 def fit(corpus, **settings):
@@ -152,6 +154,33 @@ def test_the_estimate_of_pairs_is_close():
     assert estimate_workload(corpus, rig.settings).pairs == pytest.approx(
         rig.pairs().total(), rel=0.15
     )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"word_classes": 64, "negative": 200, "window": 500, "vector_size": 1},
+        {"word_classes": 64, "window": 500, "architecture": "cbow"},
+        {"window": 50, "objective": "hierarchical_softmax"},
+        {"subwords": True},
+    ],
+)
+def test_the_estimate_of_memory_covers_what_the_trainer_sets_aside(settings):
+    corpus = Corpus.from_sentences([[str(word) for word in range(3000)]] * 5)
+    task = Task(corpus, Settings(**settings, workers=2))
+    backend.CpuBackend(task)  # Loading its small kernels takes memory too.
+    tracemalloc.start()
+    backend.CpuBackend(task)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 1e6 < peak < task.load.memory_bytes < 200e6
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_subwords_are_stable_where_all_words_share_their_ngrams(architecture):
+    sentences = [[f"commonbeginning{word}" for word in x] for x in topical_sentences(count=3000)]
+    losses = fit(sentences, subwords=True, architecture=architecture, epochs=4).history["loss"]
+    assert losses.is_monotonic_decreasing and losses.iloc[-1] < 6 * math.log(2)
 
 
 def test_only_hierarchical_softmax_costs_more_for_rare_words():

@@ -197,15 +197,15 @@ class Settings(CheckedSettings):
         bounds=(0, 10),
         softbounds=(0, 0.6),
         label="Weight decay λ",
-        doc="How fast the vectors shrink while they train, which keeps them from memorising a small "
-        "text. 0 is plain word2vec.",
+        doc="How fast the vectors shrink while they train, which keeps them from memorising a "
+        "small text. 0 is plain word2vec.",
     )
     rate_exponent = param.Number(
         default=0.0,
         bounds=(0, 0.5),
         label="Rate exponent",
-        doc="In skip-gram, rare words learn faster and frequent words slower, by their count to this "
-        "power. 0 is plain word2vec.",
+        doc="In skip-gram, rare words learn faster and frequent words slower, by their count to "
+        "this power. 0 is plain word2vec.",
     )
     center = param.Boolean(
         default=False,

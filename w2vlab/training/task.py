@@ -60,9 +60,8 @@ class Task:
         self.predictions = 1.0 if self.is_cbow else self.context  # Of each centre.
 
         keep, every = keep_probability(counts, settings.sample), np.ones(len(counts))
-        self.stays_in_text, self.becomes_center = (
-            (keep, every) if settings.subsampling == "corpus" else (every, keep)
-        )
+        self.stays_in_text = keep if settings.subsampling == "corpus" else every
+        self.becomes_center = every if settings.subsampling == "corpus" else keep
         # How often each row is used in an epoch, for one position of a window.
         self.as_input, self.as_target, self.as_output = self._uses(self.vocabulary.in_corpus)
 

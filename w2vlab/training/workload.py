@@ -18,7 +18,7 @@ _FEWEST_CENTERS = 10
 # With CBOW, a tree or subwords, each further partition costs more work on every machine.
 _CLASSES_IN_A_COSTLY_PARTITION = 4
 # Fitted to one core of a recent CPU. They size the rounds, so a change alters a seed's vectors.
-_ROW_SECONDS, _COLUMN_SECONDS, _PAIR_SECONDS, _TOKEN_SECONDS = 2e-9, 0.068e-9, 14e-9, 2e-9
+_ROW_SECONDS, _COLUMN_SECONDS, _PAIR_SECONDS, _TOKEN_SECONDS = 2.5e-9, 0.075e-9, 15e-9, 2e-9
 # The weights, and their copies from the last two epochs: a temporary folder may be in memory.
 _COPIES_IN_MEMORY = 3
 _FIXED_BYTES, _WORD_BYTES, _PAIR_BYTES, _MOST_PAIR_BYTES = 10e6, 400, 30, 120e6
@@ -93,17 +93,17 @@ def _rows_touched(settings: Settings, words: int, centers: float, pairs: float) 
     else:
         rows = (2 * centers if is_cbow else 1.1 * pairs) * (1 + settings.negative)
     lengths = (settings.max_n - settings.min_n + 1) * settings.subwords
-    return float(rows + is_cbow * 1.6 * pairs + lengths * (9 if is_cbow else 3) * centers)
+    return float(rows + is_cbow * 1.6 * pairs + lengths * (12 if is_cbow else 9) * centers)
 
 
 def _ngram_rows(vocabulary: Vocabulary, settings: Settings) -> int:
-    """At the most, with the rows that hold the words themselves while they train."""
+    """Roughly, as words share n-grams. The words themselves need rows too while they train."""
     if not settings.subwords:
         return 0
     marked = np.fromiter(map(len, vocabulary.words), int) + 2
     sizes = range(settings.min_n, settings.max_n + 1)
     found = sum(int(np.maximum(marked - size + 1, 0).sum()) for size in sizes)
-    return min(found, settings.bucket) + len(marked)
+    return min(round(found**0.91), settings.bucket) + len(marked)
 
 
 def check_workload(

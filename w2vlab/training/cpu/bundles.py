@@ -53,7 +53,7 @@ def new_cells(sizes: Sizes, has_random_shards: bool, threads: int) -> Cells:
 
 def bundle_by_input(
     pairs: Any, noise: Any, source: Any, cells: Cells, shard: int, thread: int
-) -> int:
+) -> Any:
     """Add pairs to a shard's cells until one is nearly full, and return how many went in.
 
     An input's draws of negatives go to the partitions by their share of the noise, wherever its
@@ -72,12 +72,16 @@ def bundle_by_input(
 
         draws = (len(some) + most - 1) // most * (noise.negative > 0)
         weight, offset, given = len(some) / max(draws, 1), draw_below(source, CERTAIN), 0
-        if cells.has_random_shards:  # Then the shard can choose, and the input stays near its core.
+        if cells.has_random_shards:  # The shard can then choose, so the input stays on its core.
             offset = CERTAIN - 1 - (shard * CERTAIN + offset) // len(bundles)
         for partition in range(len(bundles)):
             # Systematic sampling: each gets its share of the draws, rounded up or down.
             due = (draws * noise.cumulative[partition] + offset) // CERTAIN
-            place, left, done = np.uint64(sizes[partition]), np.int64(counts[partition]), 0
+            place, left, done = (
+                np.uint64(sizes[partition]),
+                np.int64(counts[partition]),
+                np.int64(0),
+            )
             while done < left or given < due:
                 bundle, size = bundles[partition, place], min(left - done, most)
                 bundle.row, bundle.size = some[0].input, size
@@ -92,11 +96,12 @@ def bundle_by_input(
 
 def bundle_by_target(
     pairs: Any, tree: Any, source: Any, cells: Cells, shard: int, thread: int
-) -> int:
+) -> Any:
     """The same for a Huffman tree. A bundle goes to each partition that its path passes."""
     bundles, sizes, starts = cells.bundles[shard], cells.sizes[shard], cells.runs[thread]
     for run in range(cut_into_runs(pairs, True, tree.most_merged, starts)):
-        first, size = np.int64(starts[run]), np.int64(starts[run + 1] - starts[run])
+        first: Any = np.int64(starts[run])
+        size = np.int64(starts[run + 1]) - first
         if _fullest(sizes, len(bundles)) + 1 >= bundles.shape[1]:
             return first
         target, later = pairs[first].target, pairs[min(first + _PAIRS_AHEAD, len(pairs) - 1)]

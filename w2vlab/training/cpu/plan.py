@@ -71,7 +71,7 @@ def even(count: int) -> int:
 
 
 def plan_one_by_one(bundles: Any, noise: Any, partition: int, source: Any, plan: Plan) -> int:
-    """Plan steps of one input each, with N negatives for each pair (Eq. 5). Returns their number."""
+    """Plan steps of one input each, with N negatives for each pair (Eq. 5). Counts them."""
     start, stop, negative = noise.starts[partition], noise.starts[partition + 1], noise.negative
     terms, count, used = plan.terms, np.uint64(0), np.uint64(0)
     draw_many(source, noise.table, start, stop, plan.draws[: len(bundles) * negative])
