@@ -12,7 +12,7 @@ from pathlib import Path
 
 import cyclopts
 
-from benchmarks import dashboard, report, startup, tasks, threads, training
+from benchmarks import dashboard, quality, report, startup, tasks, threads, training
 from benchmarks.measure import Inputs
 from w2vlab import InputError, datasets
 
@@ -21,6 +21,7 @@ PARTS = {
     "variations": training.variations,
     "corpora": training.corpora,
     "defaults": training.defaults,
+    "quality": quality.rows,
     "subwords": training.subwords,
     "workers": threads.workers,
     "many-cores": threads.many_cores,
@@ -35,6 +36,7 @@ def main(
     *,
     novel: Path | None = None,
     chinese: Path | None = None,
+    msr: Path | None = None,
     only: list[str] | None = None,
     seeds: int = 3,
     workers: int = 2,
@@ -46,8 +48,9 @@ def main(
         corpus: English text, as a path or a catalogue name.
         novel: A book. Its rows are left out without one.
         chinese: Chinese text. Its rows are left out without one.
-        only: goals, variations, corpora, defaults, subwords, workers, many-cores, tasks, startup
-            or dashboard.
+        msr: The MSR analogies, to score the quality part on too.
+        only: goals, variations, corpora, defaults, quality, subwords, workers, many-cores, tasks,
+            startup or dashboard.
         seeds: How many seeds to average the goals over.
         workers: Threads for both trainers.
         chart: An SVG file to draw the ratios of the training rows in.
@@ -57,7 +60,7 @@ def main(
     source, measured = datasets.locate(corpus, "corpus"), {}
     with tempfile.TemporaryDirectory() as folder:
         os.environ["W2VLAB_HOME"] = folder
-        inputs = Inputs(source, novel, chinese, Path(folder), workers, seeds)
+        inputs = Inputs(source, novel, chinese, Path(folder), workers, seeds, msr)
         print(f"{source.name}, {workers} workers, {seeds} seeds")
         for name in only or PARTS:
             measured[name] = list(PARTS[name](inputs))

@@ -46,6 +46,7 @@ class Inputs:
     scratch: Path  # An empty folder, which is also W2VLAB_HOME.
     workers: int = 2
     seeds: int = 3
+    msr: Path | None = None  # Analogies.
 
     @cached_property
     def model(self) -> Word2Vec:

@@ -19,7 +19,7 @@ def examples(page):
 
 def settings_table():
     defaults = dict.fromkeys(SIZED_SETTINGS, "follows the corpus")
-    defaults |= {"workers": "the usable cores", "word_classes": "the usable cores, up to 16"}
+    defaults |= {"workers": "the usable cores"}
     rows = ["| Setting | Default | Takes | Meaning |", "|---|---|---|---|"]
     for name in SETTING_NAMES:
         declared = Settings.param[name]
