@@ -32,7 +32,8 @@ def replay(rig, start):
         for terms in each.plans:
             for step in np.split(terms, np.flatnonzero(np.diff(terms["step"])) + 1):
                 loss += _step(matrix, rates, step, each.alpha, rig)
-        for before, members in (means, each.contexts), (composed, words):
+        distinct = {row: np.unique(parts) for row, parts in words.items()}
+        for before, members in (means, each.contexts), (composed, distinct):
             for row, value in before.items():
                 np.add.at(matrix, members[row], rates[members[row]] * (matrix[row] - value))
     _average(matrix, words)

@@ -16,6 +16,7 @@ from w2vlab.text import Corpus
 from w2vlab.training import Settings, Workload, check_workload, estimate_workload, keep_probability
 from w2vlab.training.presets import SIZED_SETTINGS, suggested_settings
 from w2vlab.training.workload import duration
+from w2vlab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +88,8 @@ class CorpusReport:
             "Analogy coverage": self.analogies
             and f"{self.answerable:,} of {len(self.analogies):,} questions in "
             f"{self.analogies.name} ({self.answerable / len(self.analogies):.0%})",
-            "Estimated time": f"about {duration(load.seconds)} for {settings.epochs} epochs",
+            "Estimated time": f"about {duration(load.seconds)} for "
+            + counted(settings.epochs, "epoch"),
             "Estimated memory": f"{max(load.memory_bytes / 1e6, 1):,.0f} MB for the vectors",
         }
         return {label: text for label, text in facts.items() if text}

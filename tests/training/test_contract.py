@@ -38,7 +38,7 @@ def fit(corpus, variant, **settings):
 )
 def test_an_epoch_matches_the_reference(variant, size, negative, partitions, extras):
     settings = {"vector_size": size, "negative": negative, "word_classes": partitions} | extras
-    rig = Rig(topical_corpus(count=80), window=3, alpha=0.004, **settings, **variant)
+    rig = Rig(topical_corpus(count=80), window=3, alpha=0.001, **settings, **variant)
     assert rig.backend.sizes.partitions == partitions or "objective" in variant
     random, parts = np.random.default_rng(0), rig.task.parts
     rows, outputs = (

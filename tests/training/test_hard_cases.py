@@ -183,6 +183,21 @@ def test_subwords_are_stable_where_all_words_share_their_ngrams(architecture):
     assert losses.is_monotonic_decreasing and losses.iloc[-1] < 6 * math.log(2)
 
 
+@pytest.mark.parametrize(
+    ("sentences", "settings"),
+    [
+        ([["x" * 1000, "b", "c"]] * 20, {"subwords": True}),
+        ([["ab" * 300, "b", "c"]] * 20, {"subwords": True, "architecture": "cbow"}),
+        ([[f"w{number}"] * 200 for number in range(300)], {"architecture": "cbow"}),
+    ],
+    ids=["repeated n-grams", "the same in CBOW", "runs of one word"],
+)
+def test_repeats_do_not_make_the_defaults_overshoot(sentences, settings):
+    model = Word2Vec(**settings).fit(sentences, progress=False)
+    assert np.abs(model.vectors.matrix).max() < 5
+    assert model.history["loss"].iloc[-1] < model.history["loss"].iloc[0]
+
+
 def test_only_hierarchical_softmax_costs_more_for_rare_words():
     table = rows_touched(topical_corpus(), Settings(negative=3, min_count=1))
     assert table["hierarchical_softmax"].is_monotonic_increasing

@@ -42,8 +42,8 @@ def test_decay_helps_on_held_out_text():
 
 
 def test_rare_rows_learn_faster_up_to_a_limit():
-    uses = np.array([383, 16, 1, 0.0])
-    assert row_rates(uses, 0.25) == pytest.approx([3.83**-0.25, 0.16**-0.25, 0.01**-0.25, 4])
+    uses = np.array([283, 16, 1, 0.0])
+    assert row_rates(uses, 0.25) == pytest.approx([2.83**-0.25, 0.16**-0.25, 0.01**-0.25, 4])
     assert row_rates(uses, 0).tolist() == [1] * 4
 
 

@@ -20,9 +20,9 @@ DIGESTS = {
     "cbow-per-pair": "2c0ebf98",
     "cbow-hierarchical": "fedb867f",
     "cbow-softmax": "0b5ed5a7",
-    "skipgram-subwords": "262bca00",
-    "cbow-subwords": "79444fbf",
-    "defaults": "412f6315",
+    "skipgram-subwords": "a504e3cf",
+    "cbow-subwords": "106238c0",
+    "defaults": "da1d97cf",
 }
 
 

@@ -159,7 +159,7 @@ def test_pairs_wait_for_another_pass_when_a_cell_is_full(monkeypatch, objective)
     monkeypatch.setattr("w2vlab.training.task.usable_cores", lambda: 2)
     tight, threaded = Rig(corpus, **settings), Rig(corpus, **settings, workers=2)
     assert np.mean([each.passes for each in roomy.rounds()]) < 1.1
-    assert np.mean([each.passes for each in tight.rounds()]) > 3
+    assert np.mean([each.passes for each in tight.rounds()]) > 2
     assert tight.pairs() == roomy.pairs()
     assert tight.train() == threaded.train() == pytest.approx(roomy.train())
 

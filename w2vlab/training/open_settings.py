@@ -42,12 +42,11 @@ class OpenSettings(Settings):
 
     def _filled(self, offered: Mapping[str, Any]) -> dict[str, Any]:
         """All settings, where the open ones take what is offered."""
-        return super().to_dict() | {x: offered[x] for x in self._open if x in offered}
+        return super().to_dict() | {x: offered.get(x, _UNCHOSEN[x]) for x in self._open}
 
     def _adopt(self, chosen: Mapping[str, Any]) -> None:
-        """Show what a run chose. Another shape is now the model's own, and is no longer open."""
-        self._show_chosen({x: chosen[x] for x in SIZED_SETTINGS if x in self._open})
-        self.param.update({x: chosen[x] for x in SHAPE_SETTINGS if chosen[x] != getattr(self, x)})
+        """Show what a run chose."""
+        self._show_chosen({name: chosen[name] for name in self._open})
 
     def _show_chosen(self, values: Mapping[str, Any]) -> None:
         """Set attributes without closing their settings."""

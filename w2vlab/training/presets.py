@@ -18,7 +18,7 @@ _CLASSIC: dict[str, Any] = {
 } | PLAIN
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "demo": DEMO_SETTINGS,
+    "demo": DEMO_SETTINGS | PLAIN,
     "paper": _CLASSIC | {"vector_size": 300, "sample": 1e-5, "subsampling": "centers"},
     "gensim": _CLASSIC | {"vector_size": 100, "sample": 1e-3, "architecture": "cbow"},
 }
@@ -35,8 +35,7 @@ def preset_settings(name: str) -> dict[str, Any]:
 
 def settings_for_size(tokens: int) -> dict[str, Any]:
     """The `SIZED_SETTINGS` for a text. A small one is thinned less, read more, and decays more."""
-    thinned = float(f"{min(max(500 / tokens, 1e-5), 2e-4):.0e}")
-    sample = 0.0 if tokens < 10_000 else 1e-3 if tokens < 100_000 else thinned
+    sample = 0.0 if tokens < 10_000 else float(f"{min(max(500 / tokens, 1e-5), 1e-3):.0e}")
     epochs = round(min(max(10 * (17e6 / tokens) ** (0.45 if tokens < 17e6 else 0.3), 3), 30))
     decay = round(min(0.14 * (17e6 / tokens) ** 0.27, 0.3), 2)
     refined = {"weight_decay": decay, "rate_exponent": 0.3, "center": True}

@@ -89,7 +89,7 @@ class Trainer:
             locked=self._locked is not None,
         )
         if loss is None:
-            raise nothing_to_train(self._task.corpus, settings)
+            raise nothing_to_train(self._task.corpus, settings, self._task.vocabulary)
         if loss <= _DIVERGED * self._task.untrained_loss + 1:
             with suppress(OverflowError):  # In the very last steps, which the loss has not seen.
                 return loss, self._weights()

@@ -123,7 +123,7 @@ def check_workload(
             "or add text."
         )
     if load.centers < min(_FEWEST_CENTERS, load.tokens / 2):
-        raise nothing_to_train(corpus, settings)
+        raise nothing_to_train(corpus, settings, vocabulary)
 
     size = (
         f"{load.vocabulary:,} words with vector_size={settings.vector_size:,} need "
@@ -147,9 +147,11 @@ def check_workload(
     return load
 
 
-def nothing_to_train(corpus: Corpus, settings: Settings) -> InputError:
+def nothing_to_train(
+    corpus: Corpus, settings: Settings, vocabulary: Vocabulary | None = None
+) -> InputError:
     """Why an epoch has no pairs."""
-    load = estimate_workload(corpus, settings)
+    load = estimate_workload(corpus, settings, vocabulary)
     if corpus.n_sentences == corpus.n_tokens:
         cause = "every sentence is one word long. Put the words of a sentence on one line"
     elif load.centers < 0.9 * load.tokens * (1 - settings.validation):

@@ -43,7 +43,8 @@ def rows():
 
 
 def workers(parent):
-    return [child for child in parent.children() if "popen_loky" in " ".join(child.cmdline())]
+    commands = {child: child.as_dict(["cmdline"], ad_value=[]) for child in parent.children()}
+    return [child for child, found in commands.items() if "popen_loky" in str(found)]
 
 
 def gone(process):

@@ -53,7 +53,7 @@ class CpuBackend:
             self.parts = new_parts(task.parts, self.inputs, self.layouts[2], spare, threads)
         self.kernel = train_cbow if task.is_cbow else train_skipgram
         self.architecture: Any = (
-            new_contexts(spare + copies, sizes.centers, count, settings.window, threads)
+            new_contexts(task, self.text, spare + copies, sizes.centers, threads)
             if task.is_cbow
             else new_centers(sizes, self.inputs, threads)
         )

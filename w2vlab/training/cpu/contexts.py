@@ -14,7 +14,9 @@ from w2vlab.training.cpu.network import Network
 from w2vlab.training.cpu.pairs import put, separate
 from w2vlab.training.cpu.reading import Text
 from w2vlab.training.cpu.sampling import draw_window
+from w2vlab.training.task import Task
 
+_LONGEST_MOVE = 8  # η times the windows that move one word in a shard. Beyond it, words overshoot.
 _WORDS_AHEAD = 6  # How far beyond the widest window a row is prefetched.
 # Positions among the tokens. `left` and `right` are the window's first and last.
 _WINDOW = np.dtype([("left", np.int32), ("center", np.int32), ("right", np.int32)], align=True)
@@ -25,11 +27,21 @@ class Contexts(NamedTuple):
     most: int  # Centres in a shard.
     windows: np.ndarray  # [shard]
     summed: np.ndarray  # [thread]: room for the rows of one sum.
+    repeats: np.ndarray  # [thread]: how often a shard has each word.
+    shares: np.ndarray  # For each token, the share of its move that it makes.
+    most_repeats: float  # Times η.
 
 
-def new_contexts(first_mean: int, most: int, shards: int, window: int, threads: int) -> Contexts:
-    summed = separate(threads, 2 * window + 1, np.int64)
-    return Contexts(first_mean, most, separate(shards, most, _WINDOW), summed)
+def new_contexts(task: Task, text: Text, first_mean: int, most: int, threads: int) -> Contexts:
+    return Contexts(
+        first_mean=first_mean,
+        most=most,
+        windows=separate(len(text.centers), most, _WINDOW),
+        summed=separate(threads, 2 * text.window + 1, np.int64),
+        repeats=separate(threads, len(task.as_input), np.int32),
+        shares=np.zeros(len(text.tokens), np.float32),
+        most_repeats=_LONGEST_MOVE / task.context,
+    )
 
 
 @noalloc_inlined
@@ -79,6 +91,22 @@ def measure_contexts(contexts: Contexts, shard: int, count: int, network: Networ
 
 
 @noalloc
+def damp_bursts(
+    contexts: Contexts, shard: int, end: int, text: Text, alpha: float, thread: int
+) -> None:
+    """Rounds are short enough for ordinary text. A word in a long run of itself moves less."""
+    repeats, start = contexts.repeats[thread], shard * len(text.tokens) // len(text.centers)
+    for word in text.tokens[start:end]:
+        repeats[word] += 1
+    for position in range(start, end):
+        load = np.float32(alpha) * np.float32(repeats[text.tokens[position]])
+        most = np.float32(contexts.most_repeats)
+        contexts.shares[position] = most / load if load > most else 1
+    for word in text.tokens[start:end]:
+        repeats[word] = 0
+
+
+@noalloc
 def move_contexts(
     contexts: Contexts, shard: int, count: int, text: Text, network: Network, thread: int,
     start: int, stop: int,
@@ -107,4 +135,4 @@ def move_contexts(
             size += np.uint64(inside & (position != window.center))
         row = (network.first_input + word) * width
         rows = summed[: fill_up(summed, size, network.zeros * width)]
-        add_up(matrix, rows, 1.0, row, row, row, row)
+        add_up(matrix, rows, contexts.shares[position], row, row, row, row)

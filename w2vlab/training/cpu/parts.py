@@ -22,7 +22,7 @@ _PARTS_AHEAD, _WORDS_AT_ONCE = 6, 16
 
 class Parts(NamedTuple):
     starts: np.ndarray  # The word in row r has `rows[starts[r]:starts[r + 1]]`,
-    rows: np.ndarray  # which count from the first part.
+    rows: np.ndarray  # which count from the first part, in rising order.
     bounds: np.ndarray  # The first part of each partition.
     partitions: np.ndarray  # Of each word.
     first_copy: int  # Each listed word has a copy, to tell afterwards how far it went.
@@ -37,10 +37,10 @@ def new_parts(
     of_words: WordParts, inputs: Layout, parts: Layout, first_copy: int, threads: int
 ) -> Parts:
     sizes = np.diff(of_words.starts)
-    by_row = np.argsort(np.repeat(inputs.rows, sizes), kind="stable")
+    rows = parts.rows[of_words.parts]
     return Parts(
         starts=np.concatenate([[0], sizes[inputs.words].cumsum()]),
-        rows=parts.rows[of_words.parts[by_row]],
+        rows=np.sort(np.repeat(inputs.rows, sizes).astype(int) << 32 | rows).astype(np.int32),
         bounds=parts.starts,
         partitions=inputs.partitions,
         first_copy=first_copy,
@@ -110,10 +110,12 @@ def move_parts(parts: Parts, network: Network, thread: int, start: int, stop: in
         for first in range(ends[0], ends[1], _WORDS_AT_ONCE):
             count = np.uint64(0)
             for place in range(first, min(first + _WORDS_AT_ONCE, ends[1])):
-                word = parts.words[place]
+                word, previous = parts.words[place], -1
                 for part in parts.rows[parts.starts[word] : parts.starts[word + 1]]:
                     put(chosen, count, network.first_part + part, parts.first_copy + place)
-                    count += np.uint64(np.uint64(part - start) < np.uint64(stop - start))
+                    # A part that a word has twice also counts twice in its mean, so it moves once.
+                    is_mine = np.uint64(part - start) < np.uint64(stop - start)
+                    count, previous = count + np.uint64(is_mine & (part != previous)), part
             for number in range(np.int64(count)):
                 row, move = chosen[number].input, chosen[number].target
                 upcoming = chosen[min(number + _PARTS_AHEAD, np.int64(count) - 1)].input

@@ -16,6 +16,7 @@ from w2vlab.training.cpu.centers import Centers, gather_centers, pair_centers, s
 from w2vlab.training.cpu.contexts import (
     Contexts,
     average_contexts,
+    damp_bursts,
     measure_contexts,
     move_contexts,
     pair_contexts,
@@ -216,6 +217,7 @@ def _move_in_turns(
     first, last = _partitions_of(thread, work)
     for shard in range(first, last):
         measure_contexts(contexts, shard, work.states[shard].pairs, network)
+        damp_bursts(contexts, shard, work.states[shard].end, text, network.alpha, thread)
         count_up(work.barrier, shard)
     for cell in work.order:
         turn, partition, shard = cell[0], cell[1], cell[2]
