@@ -55,19 +55,22 @@ def test_the_plain_defaults_learn_it_too():
 
 
 @pytest.mark.parametrize(
-    ("setting", "value", "direction"),
+    ("setting", "value"),
     [
-        ("alpha", 0.01, -1),
-        ("min_alpha", 0.03, +1),
-        ("negative", 2, -1),
-        ("vector_size", 16, -1),
-        ("window", 1, -1),
-        ("epochs", 5, -1),
+        ("alpha", 0.01),
+        ("negative", 2),
+        ("vector_size", 16),
+        ("window", 1),
+        ("epochs", 5),
     ],
 )
-def test_each_slider_visibly_changes_the_result(history, setting, value, direction):
+def test_each_slider_visibly_changes_the_result(history, setting, value):
     change = train(**{setting: value}).accuracy.iloc[-1] - history.accuracy.iloc[-1]
-    assert change * direction > 0.02
+    assert change < -0.02
+
+
+def test_a_rate_that_does_not_fall_ends_at_a_visibly_higher_loss(history):
+    assert train(min_alpha=0.03).loss.iloc[-1] > history.loss.iloc[-1] + 0.05
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".checksum"])
