@@ -36,7 +36,7 @@ def preset_settings(name: str) -> dict[str, Any]:
 def settings_for_size(tokens: int) -> dict[str, Any]:
     """The `SIZED_SETTINGS` for a text. A small one is thinned less, read more, and decays more."""
     sample = 0.0 if tokens < 10_000 else float(f"{min(max(500 / tokens, 1e-5), 1e-3):.0e}")
-    epochs = round(min(max(10 * (17e6 / tokens) ** (0.45 if tokens < 17e6 else 0.3), 3), 30))
+    epochs = round(min(max(11 * (17e6 / tokens) ** 0.4, 3), 30))
     decay = round(min(0.14 * (17e6 / tokens) ** 0.27, 0.3), 2)
     refined = {"weight_decay": decay, "rate_exponent": 0.3, "center": True}
     return {"epochs": epochs, "sample": sample} | (PLAIN if tokens < _TOY else refined)

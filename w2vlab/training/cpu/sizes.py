@@ -20,7 +20,7 @@ _SKIPGRAM_LENIENCE = 16  # A centre sees all its moves, but meets one partition 
 _MOST_BUNDLES = 1_300_000  # In a round.
 _FEWEST_IN_A_CELL = 1500, 16  # Pairs: in long rounds, and in the short ones of CBOW and subwords.
 _MOST_MEANS, _MOST_IDS_FOR_MEANS = 256, 2048  # In a shard of CBOW.
-_PAIRS_IN_A_GROUP = 48  # Of one centre word, for each partition.
+_PAIRS_IN_A_GROUP = 24  # Of one centre word, for each partition.
 _PAIRS_AT_ONCE = 8192  # Few enough to stay in the cache until they are bundled.
 _CELL_SLACK = 1.25
 # Between chunks the rate changes, weights decay, and Python can report progress and stop.
