@@ -189,6 +189,18 @@ class Vectors:
         odd = listed[np.argmin(unit @ unit.mean(axis=0))]
         return self._words[self.index(odd)] if odd in self else odd
 
+    def tokenize(self, text: str) -> list[str]:
+        """A text's words, spelt as the corpus was."""
+        from w2vlab.embedding.texts import tokenize
+
+        return tokenize(self, text)
+
+    def embed(self, texts: Iterable[Any], weighting: str = "mean") -> np.ndarray:
+        """A float32 row for each text: the "mean" of its words' vectors, or their "sif" mean."""
+        from w2vlab.embedding.texts import embed
+
+        return embed(self, texts, weighting)
+
     @classmethod
     def load(
         cls,
