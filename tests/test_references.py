@@ -26,6 +26,7 @@ from w2vlab.training import SETTING_NAMES
 INTERNAL = {
     "Analogies.category_ids",
     "Vectors.caseless_index",
+    "Vectors.rare_words",
     "Word2Vec.as_origin",
     "Word2Vec.of",
     "Word2Vec.contents",

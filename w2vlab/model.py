@@ -12,6 +12,7 @@ import param
 
 from w2vlab import disk, fitting
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.rare_words import RareWords
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
@@ -176,6 +177,23 @@ class Word2Vec(OpenSettings):
         """Z: a row for each word, or for each inner node of the Huffman tree."""
         return self.contents.checkpoint.arrays.get("outputs") if self._held else None
 
+    def as_vectors(self, weights: str) -> Vectors:
+        """Z, for "output", or H + Z, for "sum", as Vectors with counts but with no n-grams."""
+        if weights not in ("output", "sum"):
+            raise InputError(f"weights must be 'output' for Z or 'sum' for H + Z, not {weights!r}.")
+        own, rows = self._trained(), self.output_vectors
+        if rows is None:
+            raise InputError(f"{self.description.name} has no output vectors. Use model.vectors.")
+        if self.description.settings.get("objective") == "hierarchical_softmax":
+            raise InputError(
+                "Under hierarchical softmax, Z has a row for each inner node of the tree, and none "
+                "for a word. Train with objective='negative_sampling'."
+            )
+        rows = self.input_vectors + rows if weights == "sum" else rows
+        vectors = Vectors(own.words, rows, own.tokenizer, counts=own.counts)
+        vectors.rare_words = own.rare_words
+        return vectors
+
     @property
     def trail(self) -> Trail | None:
         """The words and analogies given as `follow`, epoch by epoch."""
@@ -240,8 +258,16 @@ class Word2Vec(OpenSettings):
     def _show(self, held: _Held, history: Any = None, **changes: Any) -> None:
         self._held, saved = held, held.contents.checkpoint
         history = history_table(saved.history) if history is None else history
-        done = held.contents.progress
-        self.param.update(history=history, vectors=saved.vectors, progress=done, **changes)
+        if len(history):
+            changes["history"] = history
+        else:
+            with param.discard_events(self):  # A watcher may count on a last row.
+                self.history = history
+        about = held.contents.description
+        if saved.vectors is not None and about.is_training and about.corpus:
+            text = about.corpus.encoded, about.corpus.fingerprint
+            saved.vectors.rare_words = RareWords(about.settings["min_count"], *text)
+        self.param.update(vectors=saved.vectors, progress=held.contents.progress, **changes)
 
     def _show_state(self, state: State) -> None:
         figures = "message", "words_per_second", "seconds_left"
@@ -311,6 +337,8 @@ class Word2Vec(OpenSettings):
         Word2Vec.__init__(self)
         self.param.update(state["shown"])
         self._open, self._held = state["open"], state["held"]
+        for array in self.contents.checkpoint.arrays.values() if self._held else ():
+            array.flags.writeable = False  # NumPy's copies forget it.
 
     def __repr__(self) -> str:
         return f"<Word2Vec({self._stated()}): {self.status}, {len(self.history)} epochs done>"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,25 +17,48 @@ _SHORTLIST = 300
 _LONGEST_QUERY = 100
 
 
-class UnknownWordError(InputError):
-    """A word that is not in the vocabulary."""
+class UnknownWordError(InputError, KeyError):
+    """A word that is not in the vocabulary.
+
+    Near spellings are sought only when the message is read, so catching it in a loop is cheap.
+    """
+
+    _word = ""
+    _vocabulary: Sequence[str] = ()
+
+    @cached_property
+    def _hint(self) -> str:
+        if not self._vocabulary:
+            return ""
+        query = self._word[:_LONGEST_QUERY].strip().lower()
+        close = did_you_mean(query, _shortlist(query, self._vocabulary))
+        return close or " Try a more common word."
+
+    def __str__(self) -> str:
+        return BaseException.__str__(self) + self._hint  # KeyError's would put it in quotes.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self),)  # without the vocabulary
 
 
 def unknown_word(word: str, vocabulary: Sequence[str], reason: str) -> UnknownWordError:
     """The error to raise for `word`: the `reason`, and then near spellings."""
-    query = word[:_LONGEST_QUERY].strip().lower()
-    hint = did_you_mean(query, _shortlist(query, vocabulary)) or " Try a more common word."
-    return UnknownWordError(reason + hint)
+    error = UnknownWordError(reason)
+    error._word, error._vocabulary = word, vocabulary
+    return error
 
 
 def why_unknown(word: str, vectors: Vectors) -> str:
     """What to say of a word that is not in the vocabulary, where that will not do."""
-    absent = f"{word[:_LONGEST_QUERY]!r} is not in the vocabulary"
     if vectors.subwords is None:
-        return f"{absent}."
-    if vectors.built_from_parts(word):
-        return f"{absent}. It has a vector built from its parts, but this needs a vocabulary word."
-    return f"{absent}, and cannot be built from known n-grams."
+        parts = "."
+    elif vectors.built_from_parts(word):
+        parts = ". It has a vector built from its parts, but this needs a vocabulary word."
+    else:
+        parts = ", and cannot be built from known n-grams."
+    spelled = vectors.tokenizer.normalize(word) if vectors.tokenizer else word
+    rare = vectors.rare_words.explain(word, spelled, spelled.lower()) if vectors.rare_words else ""
+    return f"{word[:_LONGEST_QUERY]!r} is not in the vocabulary{parts}{rare}"
 
 
 def _shortlist(query: str, vocabulary: Sequence[str]) -> list[str]:

@@ -23,6 +23,7 @@ from w2vlab.embedding.arguments import (
     listed_terms,
 )
 from w2vlab.embedding.cosines import Ranking, ranking, safe_lengths, unit_rows
+from w2vlab.embedding.rare_words import RareWords
 from w2vlab.embedding.spelling import unknown_word, why_unknown
 from w2vlab.embedding.subwords import Subwords
 from w2vlab.errors import InputError, require_count
@@ -38,6 +39,8 @@ class Vectors:
     `tokenizer` is the one that made the words. Queries are spelled its way, so that "King"
     finds "king". With `subwords`, a query may hold words that are not in the vocabulary.
     """
+
+    rare_words: RareWords | None = None  # A model sets it, for the message about an unknown word.
 
     def __init__(
         self,
@@ -260,7 +263,7 @@ class Vectors:
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process gets read-only rows too, and none of the caches.
         make = partial(type(self), counts=self._counts, subwords=self._subwords)
-        return make, (self._words, self._matrix, self._tokenizer)
+        return make, (self._words, self._matrix, self._tokenizer), {"rare_words": self.rare_words}
 
     def __repr__(self) -> str:
         sample = ", ".join(map(repr, self._words[:5])) + (", …" if len(self) > 5 else "")
