@@ -167,12 +167,15 @@ def test_the_gensim_page_has_every_argument_and_method():
     assert set(re.findall(r"\w+", same)) == shared
 
 
-def test_the_gensim_page_pairs_queries_with_the_same_result():
+@pytest.mark.parametrize("seed", range(10))
+def test_the_gensim_page_pairs_queries_with_the_same_result(seed):
     pytest.importorskip("gensim")
-    words = ["the", "man", "woman", "king", "queen", "boy"]
-    vectors = Vectors(words, np.random.default_rng(0).normal(size=(len(words), 5)))
+    random = np.random.default_rng(seed)
+    words = ["the", "man", "woman", "king", "queen", *map(str, range(1 + seed**2))]
+    matrix = random.normal(size=(len(words), 3 + seed)) * random.lognormal(size=(len(words), 1))
+    vectors = Vectors(random.permutation(words), matrix)
     names = {"vectors": vectors, "wv": vectors.to_gensim()}
-    pairs = [row for row in rows(page("gensim")) if row[0].startswith("`wv.")]
+    pairs = [row for row in rows(page("gensim")) if row[0].startswith(("`wv.", "`wv["))]
     assert pairs
     for row in pairs:
         theirs, ours = (np.array(eval(cell.strip("`"), names), object).ravel() for cell in row)

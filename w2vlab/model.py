@@ -6,12 +6,13 @@ import os
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import param
 
 from w2vlab import disk, fitting
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.gensim_names import explains_arguments, explains_attributes, refuse_argument
 from w2vlab.embedding.rare_words import RareWords
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
@@ -54,6 +55,7 @@ class Word2Vec(OpenSettings):
     vectors = param.Parameter(doc="The Vectors after the latest epoch. None before the first.")
     score = param.Parameter(doc="The latest epoch's Score, if the run has analogies.")
 
+    @explains_arguments
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self._held: _Held | None = None
@@ -98,6 +100,7 @@ class Word2Vec(OpenSettings):
         self._thread.start()
         return self
 
+    @explains_arguments
     def prepare(
         self,
         corpus: Any,
@@ -326,6 +329,13 @@ class Word2Vec(OpenSettings):
     def _require_idle(self) -> None:
         if self.status == "running":
             raise InputError("This model is still training. Call stop or wait first.")
+
+    if not TYPE_CHECKING:  # It would make every attribute pass.
+        __getattr__ = explains_attributes("Word2Vec")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        refuse_argument("Word2Vec", name)
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         """For a copy, which shares no settings, watchers or thread with this model."""

@@ -3,7 +3,6 @@
 import mmap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,20 +10,9 @@ from numpy.typing import ArrayLike
 from w2vlab.errors import InputError
 from w2vlab.wording import counted
 
-Terms = str | np.ndarray | Iterable[str | np.ndarray] | None
-
 
 class CheckedMap(mmap.mmap):
     """A read-only map of finite weights, in a file that has no name and so cannot change."""
-
-
-def listed_terms(terms: Terms) -> list[Any]:
-    """A query's words and vectors as a list, whether none, one or several were given."""
-    if terms is None:
-        return []
-    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
-    is_several = isinstance(terms, Iterable) and not isinstance(terms, str) and not is_vector
-    return list(terms) if is_several else [terms]
 
 
 def checked_words(words: Iterable[str]) -> tuple[str, ...]:

@@ -15,14 +15,10 @@ from numpy.typing import ArrayLike
 
 from w2vlab.disk import PathLike
 from w2vlab.embedding import interchange
-from w2vlab.embedding.arguments import (
-    Terms,
-    checked_counts,
-    checked_matrix,
-    checked_words,
-    listed_terms,
-)
-from w2vlab.embedding.cosines import Ranking, ranking, safe_lengths, unit_rows
+from w2vlab.embedding.arguments import checked_counts, checked_matrix, checked_words
+from w2vlab.embedding.cosines import safe_lengths, unit_rows
+from w2vlab.embedding.gensim_names import ExplainsVectors, explains_arguments, explains_attributes
+from w2vlab.embedding.queries import Candidates, Query, Terms, checked_vector, checked_word
 from w2vlab.embedding.rare_words import RareWords
 from w2vlab.embedding.spelling import unknown_word, why_unknown
 from w2vlab.embedding.subwords import Subwords
@@ -33,7 +29,7 @@ if TYPE_CHECKING:
     from w2vlab.text import Tokenizer
 
 
-class Vectors:
+class Vectors(metaclass=ExplainsVectors):
     """An immutable table with one float32 row for each word, most frequent word first.
 
     `tokenizer` is the one that made the words. Queries are spelled its way, so that "King"
@@ -112,9 +108,7 @@ class Vectors:
 
     def index(self, word: str) -> int:
         """A word's row: as it is spelled, else as the tokenizer spells it, else in any case."""
-        if not isinstance(word, str):
-            raise InputError(f"A word must be a string, not {word!r:.60}.")
-        row = self._find(word)
+        row = self._find(checked_word(word))
         if row is None:
             raise unknown_word(word, self._words, why_unknown(word, self))
         return row
@@ -129,66 +123,85 @@ class Vectors:
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two words."""
-        one, other = unit_rows(np.array([self[first], self[second]]))
+        one, other = unit_rows(self[[first, second]])
         return float(one @ other)
 
     def cosines(self, vector: np.ndarray, restrict_vocab: int | None = None) -> np.ndarray:
         """A vector's cosine with every word, or with the first `restrict_vocab`, in their order."""
-        if restrict_vocab is not None:
-            require_count("restrict_vocab", restrict_vocab)
-        direction = unit_rows(self._checked_vector(vector))
-        if self._lengths is None:
-            return self.unit[:restrict_vocab] @ direction
-        return self._matrix[:restrict_vocab] @ direction / self._lengths[:restrict_vocab]
+        direction = unit_rows(checked_vector(vector, self.vector_size))
+        return Candidates(self, restrict_vocab).products(direction)
 
+    @explains_arguments
     def most_similar(
         self,
         positive: Terms = None,
         negative: Terms = None,
-        topn: int = 10,
+        topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Ranking:
+        *,
+        candidates: Iterable[str] | None = None,
+    ) -> Any:
         """The (word, cosine) pairs nearest to Σ positive − Σ negative, without those words.
 
-        A term is a word, which counts with unit length, or a vector, which counts as it is.
-        `restrict_vocab` takes the answers from that many of the most frequent words.
+        A term is a word, which counts with unit length, a vector, which counts as it is, or a pair
+        of either and its signed weight. Answers come from the `restrict_vocab` most frequent words,
+        or from the `candidates`. With `topn=None`, the result is an array of all their cosines.
         """
-        added, subtracted, inputs = self._query(positive, negative)
-        cosines = self.cosines(added.sum(axis=0) - subtracted.sum(axis=0), restrict_vocab)
-        return ranking(self._words, cosines, topn, without=inputs)
+        query = Query.of(self, positive, negative)
+        return Candidates(self, restrict_vocab, candidates).by_sum([query], topn)[0]
+
+    def most_similar_many(
+        self,
+        queries: Iterable[Terms],
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+        *,
+        candidates: Iterable[str] | None = None,
+    ) -> Any:
+        """`most_similar(query)` for each query, as a list, or as a matrix with `topn=None`."""
+        if isinstance(queries, str) or not isinstance(queries, Iterable):
+            raise InputError(f"queries must be a list, not {queries!r:.60}. Use most_similar.")
+        among = Candidates(self, restrict_vocab, candidates)
+        answers = among.by_sum([Query.of(self, query) for query in queries], topn)
+        return np.array(answers, np.float32) if topn is None else answers
 
     def most_similar_cosmul(
         self,
         positive: Terms = None,
         negative: Terms = None,
-        topn: int = 10,
+        topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Ranking:
+        *,
+        candidates: Iterable[str] | None = None,
+    ) -> Any:
         """The best (word, score) pairs by Levy and Goldberg's 3CosMul.
 
         score(x) = Π s(x, positive) / (Π s(x, negative) + 10⁻⁶), where s = (1 + cosine) / 2.
+        As in gensim, a vector is not scaled to length 1, so its length multiplies its cosine.
         """
-        added, subtracted, inputs = self._query(positive, negative)
-        up, down = (
-            np.prod([(1 + self.cosines(term, restrict_vocab)) / 2 for term in terms], axis=0)
-            for terms in (added, subtracted)
-        )
-        scores = up / (down + 1e-6)
-        return ranking(self._words, scores, topn, without=inputs)
+        query = Query.of(self, positive, negative)
+        return Candidates(self, restrict_vocab, candidates).by_product(query, topn)
 
     def analogy(
-        self, a: str, b: str, c: str, topn: int = 10, restrict_vocab: int | None = None
-    ) -> Ranking:
+        self,
+        a: str,
+        b: str,
+        c: str,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+        *,
+        candidates: Iterable[str] | None = None,
+    ) -> Any:
         """Answers to "a is to b as c is to ?" by 3CosAdd: the words nearest to b − a + c."""
-        return self.most_similar([b, c], [a], topn, restrict_vocab)
+        return self.most_similar([b, c], [a], topn, restrict_vocab, candidates=candidates)
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The word that lies furthest from the mean of them all."""
         listed = words.split() if isinstance(words, str) else list(words)
-        rows = [self[word] for word in listed]
+        rows = self[listed]
         if len(rows) < 3:
             raise InputError(f"An odd one out takes at least three words, not {len(rows)}.")
-        unit = unit_rows(np.array(rows))
+        unit = unit_rows(rows)
         odd = listed[np.argmin(unit @ unit.mean(axis=0))]
         return self._words[self.index(odd)] if odd in self else odd
 
@@ -205,6 +218,7 @@ class Vectors:
         return embed(self, texts, weighting)
 
     @classmethod
+    @explains_arguments
     def load(
         cls,
         path: PathLike,
@@ -224,6 +238,7 @@ class Vectors:
         words, matrix, counts, subwords = read_vectors(Path(path), limit, max_bytes, encoding)
         return cls(words, matrix, counts=counts, subwords=subwords)
 
+    @explains_arguments
     def save(self, path: PathLike) -> list[Path]:
         """Write word2vec text (.vec, .txt) or binary (.bin), or the Embedding Projector's .tsv.
 
@@ -247,9 +262,15 @@ class Vectors:
         counts, subwords = interchange.real_counts(keyed), interchange.subwords_of(keyed)
         return cls(map(str, keyed.index_to_key), keyed.vectors, counts=counts, subwords=subwords)
 
-    def __getitem__(self, word: str) -> np.ndarray:
-        built = self._built(word)
-        return self._matrix[self.index(word)] if built is None else built
+    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+        """A word's vector, or a new matrix with a row for each word of a list."""
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            return self._vector(checked_word(words))
+        rows = [self._vector(word) for word in words]
+        return np.array(rows, np.float32).reshape(len(rows), self.vector_size)
+
+    if not TYPE_CHECKING:  # It would make every attribute pass.
+        __getattr__ = explains_attributes("Vectors")
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self._find(word) is not None
@@ -284,6 +305,10 @@ class Vectors:
     def _spelled(self, word: str) -> str:
         return self._tokenizer.normalize(word) if self._tokenizer else word
 
+    def _vector(self, word: str) -> np.ndarray:
+        built = self._built(word)
+        return self._matrix[self.index(word)] if built is None else built
+
     def _built(self, word: str) -> np.ndarray | None:
         """The vector of a word outside the vocabulary. Several words, or a blank, have none."""
         if self._subwords is None or not isinstance(word, str) or word in self:
@@ -294,23 +319,3 @@ class Vectors:
     @cached_property
     def _lengths(self) -> np.ndarray | None:
         return safe_lengths(self._matrix)
-
-    def _query(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, np.ndarray, list[int]]:
-        """The positive terms as rows, the negative ones, and the rows of the words among them."""
-        added = listed_terms(positive)
-        terms = added + listed_terms(negative)
-        if not terms:
-            raise InputError("A query needs at least one positive or negative word.")
-        stack = np.empty((len(terms), self.vector_size), np.float32)
-        for place, term in enumerate(terms):
-            if isinstance(term, np.ndarray):
-                stack[place] = self._checked_vector(term)
-            else:
-                stack[place] = unit_rows(self[term])
-        inputs = [self.index(term) for term in terms if term in self]
-        return stack[: len(added)], stack[len(added) :], inputs
-
-    def _checked_vector(self, vector: np.ndarray) -> np.ndarray:
-        if np.shape(vector) != (self.vector_size,) or not np.isfinite(vector).all():
-            raise InputError(f"A vector in a query must be {self.vector_size} finite numbers.")
-        return np.asarray(vector, np.float32)
