@@ -1,16 +1,20 @@
 """The docs' examples run, their links lead somewhere, and their tables match the code."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from w2vlab import Vectors, Word2Vec
 from w2vlab.training import PRESETS, SETTING_NAMES, Settings
 from w2vlab.training.presets import SIZED_SETTINGS
 from w2vlab.training.settings import allowed_values
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The docs have recipes for these, but the project does not install them.
+OPTIONAL = "torch", "spacy"
 
 
 def examples(page):
@@ -46,7 +50,20 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for example in examples(page):
-        exec(compile(example, page.name, "exec"), names)
+        if not any(f"import {package}\n" in example for package in OPTIONAL):
+            exec(compile(example, page.name, "exec"), names)
+
+
+@pytest.mark.parametrize("package", OPTIONAL)
+def test_recipes_for_other_packages_run_on_mapped_vectors(package, tmp_path, monkeypatch):
+    [recipe] = [x for page in PAGES for x in examples(page) if f"import {package}\n" in x]
+    if not find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("w2vlab.training.weights._LARGEST_COPY_IN_MEMORY", 0)  # as a large model
+    model = Word2Vec(vector_size=8, epochs=1, sample=0, workers=1)
+    vectors = model.fit(["the king and the queen"] * 50, progress=False).vectors
+    exec(recipe, {"vectors": vectors, "Vectors": Vectors})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

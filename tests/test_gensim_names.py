@@ -34,6 +34,7 @@ def test_each_of_gensims_methods_is_there_or_explained(theirs, ours):
         (lambda: Word2Vec(negative=0, hs=1), InputError, "objective='hierarchical_softmax'"),
         (lambda: setattr(Word2Vec(), "sg", 1), InputError, "architecture="),
         (lambda: Word2Vec().fit([["a"]], callbacks=[]), InputError, "param.watch"),
+        (lambda: Word2Vec().fit([["a"]], epochs=2), InputError, r"Word2Vec\(epochs="),
         (lambda: Word2Vec().wv, AttributeError, "model.vectors"),
         (lambda: VECTORS.index_to_key, AttributeError, "vectors.words"),
         (lambda: Vectors.load_word2vec_format, AttributeError, r"Vectors.load\(path\)"),

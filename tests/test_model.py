@@ -130,8 +130,8 @@ def test_watching_params_follows_a_background_run():
     model.param.watch(lambda event: epochs.append((len(event.new), model.vectors)), "history")
     model.param.watch(lambda event: shares.append(event.new), "progress")
     assert model.start(topical_corpus()).wait().status == "finished"
-    assert [count for count, _ in epochs] == [0, 1, 2, 3, 4]
-    assert not np.array_equal(epochs[1][1].matrix, epochs[4][1].matrix)
+    assert [count for count, _ in epochs] == [1, 2, 3, 4]
+    assert not np.array_equal(epochs[0][1].matrix, epochs[3][1].matrix)
     assert shares == sorted(shares)
 
 

@@ -22,7 +22,7 @@ from w2vlab.origins import Origin
 from w2vlab.progress import Progress, ProgressChoice, State, StoppedError, reporting
 from w2vlab.storage import Contents, Description, Run, RunWriter, create_run, history_table
 from w2vlab.text import Corpus
-from w2vlab.training import Settings
+from w2vlab.training import SETTING_NAMES, Settings
 from w2vlab.training.open_settings import OpenSettings
 from w2vlab.training.presets import preset_settings, settings_for_size
 
@@ -35,6 +35,14 @@ class _Held:
     run: Run | None = None  # The folder that training writes to.
     copy: Run | None = None  # A folder that `save` wrote this very checkpoint to.
     earlier: _Held | None = None  # The run before, until this one has an epoch.
+
+
+def _without_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """gensim's `train` takes `epochs`, so ported scripts give it to `fit`."""
+    for name in options:
+        if name in SETTING_NAMES:
+            raise InputError(f"{name} is a setting of the model. Write Word2Vec({name}=...).")
+    return options
 
 
 class Word2Vec(OpenSettings):
@@ -82,12 +90,12 @@ class Word2Vec(OpenSettings):
         **options: Any,
     ) -> Self:
         """Train, scoring `analogies` after each epoch. The options are those of `prepare`."""
-        self._train(self.prepare(corpus, analogies, **options), progress)
+        self._train(self.prepare(corpus, analogies, **_without_settings(options)), progress)
         return self
 
     def start(self, corpus: Any, analogies: AnalogySource | None = None, **options: Any) -> Self:
         """`fit` in the background. Bad input is refused here, and `wait` raises a later failure."""
-        corpus = self.prepare(corpus, analogies, **options)
+        corpus = self.prepare(corpus, analogies, **_without_settings(options))
 
         def train() -> None:
             try:

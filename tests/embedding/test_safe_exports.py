@@ -46,6 +46,18 @@ def test_only_the_words_of_an_earlier_export_are_replaced(tmp_path):
         assert contents(tmp_path) == before
 
 
+def test_the_projector_gets_counts_and_a_users_own_columns_are_kept(tmp_path):
+    path, counted = tmp_path / "v.tsv", Vectors(["c", "7"], np.eye(2), counts=[12, 3])
+    for vectors in OLD, counted, OLD, counted:
+        _, metadata = vectors.save(path)
+    assert metadata.read_text() == "word\tcount\nc\t12\n7\t3\n"
+    for mine in "word\tcount\tkind\nc\t12\tx\n7\t3\ty\n", "word\tcount\nc\tmany\n7\t3\n":
+        metadata.write_text(mine)
+        with pytest.raises(InputError, match="already exists"):
+            counted.save(path)
+        assert metadata.read_text() == mine
+
+
 def test_the_next_export_removes_what_a_killed_one_left(tmp_path):
     OLD.save(tmp_path / "v.bin")
     before = contents(tmp_path)

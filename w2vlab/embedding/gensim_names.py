@@ -104,7 +104,8 @@ def explains_attributes(owner: str) -> Callable[[Any, str], Any]:
         if message := _MESSAGES.get((owner, name)):
             # With a name of its own, Python appends no guess at a spelling.
             raise AttributeError(message, name="")
-        return type(self).__getattribute__(self, name)
+        kind: Any = type(self)
+        return kind.__getattribute__(self, name)
 
     return missing
 

@@ -54,7 +54,8 @@ class Query:
     @property
     def direction(self) -> np.ndarray:
         """Σ weight × term, at length 1."""
-        return unit_rows(self.weights / (np.abs(self.weights).max() or 1) @ self.terms)
+        shares = (self.weights / (np.abs(self.weights).max() or 1)).astype(np.float32)
+        return unit_rows((shares[:, None] * self.terms).sum(axis=0))
 
 
 class Candidates:

@@ -242,12 +242,12 @@ class Vectors(metaclass=ExplainsVectors):
     def save(self, path: PathLike) -> list[Path]:
         """Write word2vec text (.vec, .txt) or binary (.bin), or the Embedding Projector's .tsv.
 
-        Returns the files written: the Projector takes the words from a second one. None of these
-        formats holds counts or n-grams.
+        Returns the files written: the Projector takes the words and counts from a second one. The
+        word2vec formats hold no counts, and none of them holds n-grams.
         """
         from w2vlab.embedding.files.writing import write_vectors
 
-        return write_vectors(Path(path).expanduser(), self._words, self._matrix)
+        return write_vectors(Path(path).expanduser(), self._words, self._matrix, self._counts)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors, or as FastTextKeyedVectors if there are n-grams."""

@@ -14,9 +14,12 @@ from w2vlab.errors import InputError
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _NUMBERS_A_BLOCK = 1 << 17
+_METADATA_HEADER = "word\tcount"
 
 
-def write_vectors(path: Path, words: Sequence[str], matrix: np.ndarray) -> list[Path]:
+def write_vectors(
+    path: Path, words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None = None
+) -> list[Path]:
     """Write the file whole or not at all. Returns the files written."""
     compressed = path.suffix in _COMPRESSIONS
     ending = (path.with_suffix("") if compressed else path).suffix.lower()
@@ -27,7 +30,7 @@ def write_vectors(path: Path, words: Sequence[str], matrix: np.ndarray) -> list[
             "or in .tsv for the Embedding Projector."
         )
     if ending == ".tsv":
-        return _write_projector(path, words, matrix)
+        return _write_projector(path, words, matrix, counts)
     _write_word2vec(path, words, matrix, binary=ending == ".bin")
     return [path]
 
@@ -46,10 +49,15 @@ def _write_word2vec(path: Path, words: Sequence[str], matrix: np.ndarray, binary
         file.write(before.encode())
 
 
-def _write_projector(path: Path, words: Sequence[str], matrix: np.ndarray) -> list[Path]:
-    """The numbers go in one file and the words in another, neither with a header."""
+def _write_projector(
+    path: Path, words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None
+) -> list[Path]:
+    """The numbers go in one file and the words in another, with their counts if known."""
     _refuse_unwritable(words, r"\t\n\r", "the Embedding Projector's format")
-    metadata, labels = path.with_suffix(".metadata.tsv"), "\n".join([*words, ""]).encode()
+    lines = words
+    if counts is not None:  # The Projector wants a header over two columns, and none over one.
+        lines = [_METADATA_HEADER, *map("{}\t{}".format, words, counts.tolist())]
+    metadata, labels = path.with_suffix(".metadata.tsv"), "\n".join([*lines, ""]).encode()
     with replacing(path, flushed=False) as numbers_scratch:
         if path.is_dir():  # Found only at the last rename, it would leave new words behind.
             raise InputError(f"{path} is a folder. Choose another name.")
@@ -68,10 +76,12 @@ def _write_projector(path: Path, words: Sequence[str], matrix: np.ndarray) -> li
 
 
 def _is_export(numbers: Path, metadata: Path) -> bool:
-    """Whether two files are a pair as we write them: a word, and nothing else, for each row."""
+    """Whether two files are a pair as we write them: for each row a word, and at most a count."""
     if not numbers.exists():
         return False
-    labels = metadata.read_bytes()
+    labels, header = metadata.read_bytes(), f"{_METADATA_HEADER}\n".encode()
+    if labels.startswith(header):
+        labels = re.sub(rb"\t\d+\n", b"\n", labels.removeprefix(header))
     with numbers.open("rb") as rows:
         return b"\t" not in labels and labels.count(b"\n") == sum(1 for _ in rows)
 
