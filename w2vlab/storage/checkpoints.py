@@ -58,8 +58,9 @@ def read_checkpoint(path: Path, about: Description, wanted: Callable[[str], bool
 
 
 def _as_tensors(vectors: Vectors) -> dict[str, np.ndarray]:
-    words = np.frombuffer(json.dumps(vectors.words).encode(), np.uint8)
-    tensors = {"inputs": vectors.matrix, "words": words}
+    tensors = {"inputs": vectors.matrix, "words": _as_json(vectors.words)}
+    if vectors.tokenizer and any(findings := vectors.tokenizer.findings):
+        tensors["findings"] = _as_json(findings._asdict())
     if vectors.counts is not None:
         tensors["counts"] = vectors.counts
     if grams := vectors.subwords:
@@ -68,11 +69,16 @@ def _as_tensors(vectors: Vectors) -> dict[str, np.ndarray]:
     return tensors
 
 
+def _as_json(value: object) -> np.ndarray:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
 def _take_vectors(tensors: dict[str, np.ndarray], about: Description) -> Vectors:
     """The reverse of `_as_tensors`. It removes what it uses."""
     take = tensors.pop
     words, subwords = json.loads(take("words").tobytes()), None
-    tokenizer = Tokenizer.from_dict(about.tokenizer) if about.tokenizer else None
+    findings = json.loads(take("findings").tobytes()) if "findings" in tensors else None
+    tokenizer = Tokenizer.from_dict(about.tokenizer, findings) if about.tokenizer else None
     if "ngrams" in tensors:
         min_n, max_n, bucket = take("ngram_sizes").tolist()
         subwords = Subwords(min_n, max_n, bucket, take("ngram_buckets"), take("ngrams"))

@@ -26,8 +26,9 @@ def build(
     tokenizer: Tokenizer,
     split: SplitFunction | None,
     progress: OnProgress | None,
+    corpora: Path | None = None,
 ) -> Path:
-    """Encode whatever `read` supplies, and return the folder."""
+    """Encode whatever `read` supplies, and return its folder, by default in the workspace."""
     highest = 0.0
 
     def stage(number: int) -> OnProgress:
@@ -39,7 +40,7 @@ def build(
 
         return report
 
-    corpora = disk.home("corpora")
+    corpora = corpora or disk.home("corpora")
     with ExitStack() as stack:
         with disk.writing(corpora):
             folder = stack.enter_context(disk.draft(corpora))
@@ -48,6 +49,7 @@ def build(
         # Not within `writing`: an OSError from the user's own iterator is no failure to write.
         facts = facts | {"tokenizer": tokenizer.to_dict()} | read(encoder, stage(0))
         words, counts = encoder.vocabulary()
+        findings, joins = encoder.findings(), []
         del encoder
         if not words:
             where = f"column {facts['column']!r} of " if facts.get("column") else ""
@@ -57,9 +59,11 @@ def build(
             )
         stack.enter_context(disk.writing(corpora))
         for number in range(1, tokenizer.phrases + 1):
-            words, counts = join_phrases(
+            words, counts, joined = join_phrases(
                 path, words, counts, tokenizer.phrase_threshold, stage(number)
             )
+            joins.append(joined)
+        facts["findings"] = findings._replace(joins=joins)._asdict()
         return store.publish(folder, *rank_words(path, words, counts), facts)
 
 
@@ -80,7 +84,7 @@ def sentence_reader(sentences: Iterable[Any], tokenizer: Tokenizer) -> Reader:
         for number, sentence in enumerate(sentences):
             if number % 4096 == 0:
                 progress(number / total if total else 0)
-            if isinstance(sentence, str | list | tuple) or _is_tokens(sentence, number):
+            if isinstance(sentence, str | list | tuple) or is_tokens(sentence, number):
                 yield sentence
 
     def read(encoder: Encoder, progress: OnProgress) -> dict[str, Any]:
@@ -99,7 +103,7 @@ def sentence_reader(sentences: Iterable[Any], tokenizer: Tokenizer) -> Reader:
     return read
 
 
-def _is_tokens(sentence: object, number: int) -> bool:
+def is_tokens(sentence: object, number: int) -> bool:
     """True for a collection of tokens, and False for a table's missing value."""
     if isinstance(sentence, Iterable) and not isinstance(sentence, bytes | Mapping):
         return True

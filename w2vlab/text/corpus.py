@@ -36,7 +36,7 @@ class Corpus:
         self.fingerprint: str = manifest["fingerprint"]
         self.n_tokens: int = manifest["n_tokens"]
         self.n_sentences: int = manifest["n_sentences"]
-        self.tokenizer = Tokenizer.from_dict(manifest["tokenizer"])
+        self.tokenizer = Tokenizer.from_dict(manifest["tokenizer"], manifest.get("findings"))
         self.generated: bool = manifest.get("generated", False)
         self.encoding: str | None = manifest.get("encoding")
         self.column: str | None = manifest.get("column")

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -14,11 +14,11 @@ from w2vlab import disk
 from w2vlab.compiled import kernel
 from w2vlab.errors import InputError
 from w2vlab.text import words
-from w2vlab.text.pieces import MAX_BLOCK, PIECE_END, Numbered, PieceTable, byte_rules
+from w2vlab.text.pieces import MAX_BLOCK, PIECE_END, ByteRules, Numbered, PieceTable, byte_rules
 from w2vlab.text.store import SENTENCE_END
-from w2vlab.text.tokenizer import SplitFunction, Tokenizer
+from w2vlab.text.tokenizer import Findings, SplitFunction, Tokenizer
 
-_LEFT_OUT = -2
+LEFT_OUT = -2
 _BLOCK = MAX_BLOCK // 2
 _BLOCKS_AHEAD = 2
 _IDS_AT_ONCE = 1 << 18
@@ -32,21 +32,20 @@ class Encoder:
         self._path, self._tokenizer, self._split = path, tokenizer, split
         # Looking up a new word numbers it, at the speed of C.
         self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
-        left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
-        self._ids.update(dict.fromkeys(left_out, _LEFT_OUT))
-        self._ids[words.BREAK] = SENTENCE_END
-        self._ids[words.GAP] = PIECE_END
+        self._ids.update(reserved_ids(tokenizer))
         self._reserved = len(self._ids)
         self._tables: dict[bool, PieceTable] = {}
         self._counts = np.zeros(0, np.int64)
         self._last = SENTENCE_END
+        self._wrapped: Counter[bool | None] = Counter()  # bytes, by how they were read
+        self._segment: Counter[bool | None] = Counter()
 
     def add_text(self, blocks: Iterable[str]) -> None:
         """Add one document, which comes in blocks that are cut anywhere."""
         if self._split is not None:
-            self._add_lines(_whole_pieces(blocks), self._split)
+            self._add_lines(whole_pieces(blocks), self._split)
         else:
-            self._add_pieces(_whole_pieces(blocks))
+            self._add_pieces(whole_pieces(blocks))
         self._write(np.array([SENTENCE_END], np.int32))
 
     def add_sentences(self, sentences: Iterable[Iterable[str]]) -> None:
@@ -60,16 +59,21 @@ class Encoder:
         if not set(map(type, found)) <= {str}:
             for word in found:
                 if not isinstance(word, str):
-                    raise _not_a_token(word)
+                    raise not_a_token(word)
             found = list(map(str, found))
         return found, self._counts[: len(found)]
+
+    def findings(self) -> Findings:
+        """How most of the text so far was laid out."""
+        wrapped, segment = self._wrapped, self._segment
+        return Findings(wrapped[True] > wrapped[False], segment[False] > segment[True])
 
     def _add_tokens(self, tokens: Iterator[str]) -> None:
         while batch := list(itertools.islice(tokens, _IDS_AT_ONCE)):
             try:
                 ids = np.fromiter(map(self._ids.__getitem__, batch), np.int32, len(batch))
             except TypeError:
-                raise _not_a_token(next(t for t in batch if not isinstance(t, str))) from None
+                raise not_a_token(next(t for t in batch if not isinstance(t, str))) from None
             self._write(ids)
 
     def _add_lines(self, blocks: Iterable[str], split: SplitFunction) -> None:
@@ -114,15 +118,14 @@ class Encoder:
                 segment = words.needs_segmenting(block)
             if wrapped and segment:
                 data = words.rejoin_chinese(block).encode(errors="ignore")
+            self._wrapped[wrapped] += len(data)
+            self._segment[segment] += len(data)
             yield data, self._table(segment is not False), 2 if wrapped else 1
 
     def _table(self, segment: bool) -> PieceTable:
         if segment not in self._tables:
-            tokenizer, rules = self._tokenizer, byte_rules()
-            if tokenizer.kind == "words":
-                rules = byte_rules(not tokenizer.keep_case, words.INERT, words.INERT_AT_END)
-            spell = partial(_spell, tokenizer, self._ids, segment)
-            self._tables[segment] = PieceTable(spell, rules)
+            spell = partial(spell_pieces, self._tokenizer, self._ids, segment)
+            self._tables[segment] = PieceTable(spell, rules_of(self._tokenizer))
         return self._tables[segment]
 
     def _write(self, ids: np.ndarray) -> None:
@@ -135,7 +138,20 @@ class Encoder:
                 file.write(ids[:kept].data)
 
 
-def _spell(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) -> np.ndarray:
+def reserved_ids(tokenizer: Tokenizer) -> dict[str, int]:
+    """The negative ids of tokens that are no words."""
+    left_out = ["", *tokenizer.stop_words, *map(tokenizer.fold, tokenizer.stop_words)]
+    return dict.fromkeys(left_out, LEFT_OUT) | {words.BREAK: SENTENCE_END, words.GAP: PIECE_END}
+
+
+def rules_of(tokenizer: Tokenizer) -> ByteRules:
+    """What may be done to a text's bytes before its pieces are spelled."""
+    if tokenizer.kind != "words":
+        return byte_rules()
+    return byte_rules(not tokenizer.keep_case, words.INERT, words.INERT_AT_END)
+
+
+def spell_pieces(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) -> np.ndarray:
     """The word ids of pieces that are each followed by a space, with PIECE_END for the spaces."""
     text = tokenizer.fold(text)
     if text.isascii() and (tokenizer.kind != "words" or text.encode().replace(b" ", b"").isalnum()):
@@ -151,14 +167,14 @@ def _spell(tokenizer: Tokenizer, ids: dict[str, int], segment: bool, text: str) 
     return np.fromiter(map(ids.__getitem__, tokens), np.int32)
 
 
-def _not_a_token(token: object) -> InputError:
+def not_a_token(token: object) -> InputError:
     return InputError(
         f"Each token must be a string, but one is the {type(token).__name__} {token!r:.60}. "
         "Give a list of sentences, each a string or a list of strings."
     )
 
 
-def _whole_pieces(blocks: Iterable[str]) -> Iterator[str]:
+def whole_pieces(blocks: Iterable[str]) -> Iterator[str]:
     """Cut a text again, into blocks that split no word and no run of white space."""
     held: list[str] = []
     size = 0

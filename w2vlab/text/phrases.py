@@ -7,19 +7,46 @@ It is 0 for independent words and 1 for words that never part, whatever the size
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from w2vlab.compiled import inlined, kernel
 from w2vlab.progress import OnProgress
 from w2vlab.text.store import map_ids
+from w2vlab.text.tokenizer import Joins
 
 MIN_COUNT = 5
 _CHUNK = 1 << 20
 _MAX_PARTITIONS = 1024
 _PAIR_COUNT = np.dtype([("pair", np.int64), ("count", np.int64)])
+
+
+class PhraseTable(NamedTuple):
+    """One pass's pairs of word ids, in order. Word w's begin at `first_pair[w]`."""
+
+    first_pair: np.ndarray
+    seconds: np.ndarray
+    scores: np.ndarray
+    joined: np.ndarray
+
+    @classmethod
+    def of(cls, joins: Joins, number: Callable[[str], int]) -> "PhraseTable":
+        """`number` gives a word's id, and a new one to a new word."""
+        found = sorted((number(a), number(b), score, f"{a}_{b}") for a, b, score in joins)
+        firsts, seconds, scores, phrases = zip(*found, strict=True) if found else [()] * 4
+        return cls(
+            np.searchsorted(firsts, np.arange(max(firsts, default=0) + 2)),
+            np.array(seconds, np.int64),
+            np.array(scores, np.float64),
+            np.array(list(map(number, phrases)), np.int32),
+        )
+
+    def join(self, ids: np.ndarray, counts: np.ndarray) -> int:
+        """Join phrases in place, add each word to `counts`, and return the new length."""
+        return _join(ids, *self, counts)
 
 
 def join_phrases(
@@ -28,8 +55,8 @@ def join_phrases(
     counts: np.ndarray,
     threshold: float,
     progress: OnProgress,
-) -> tuple[list[str], np.ndarray]:
-    """Make one pass, in place. Returns the grown vocabulary and its counts, some now zero."""
+) -> tuple[list[str], np.ndarray, Joins]:
+    """Make one pass, in place. Returns the grown vocabulary, its counts, and what was joined."""
     ids = map_ids(path, "r+")
     found_pairs, found_scores = [np.empty(0, np.int64)], [np.empty(0)]
     for pairs, together in _frequent_pairs(ids, counts >= MIN_COUNT, path.parent, progress):
@@ -38,18 +65,19 @@ def join_phrases(
         found_scores.append(scores[scores > threshold])
     pairs, scores = np.concatenate(found_pairs), np.concatenate(found_scores)
     order = np.argsort(pairs)
-    pairs, scores = pairs[order], scores[order]
+    joins = [
+        (vocabulary[pair >> 32], vocabulary[pair & 0xFFFFFFFF], score)
+        for pair, score in zip(pairs[order].tolist(), scores[order].tolist(), strict=True)
+    ]
 
     # The text may already hold "new_york", and two pairs may spell the same phrase.
     numbers = {word: number for number, word in enumerate(vocabulary)}
-    spellings = (f"{vocabulary[p >> 32]}_{vocabulary[p & 0xFFFFFFFF]}" for p in pairs.tolist())
-    joined = np.array([numbers.setdefault(word, len(numbers)) for word in spellings], np.int32)
-    first_pair = np.searchsorted(pairs >> 32, np.arange(len(vocabulary) + 1))
+    table = PhraseTable.of(joins, lambda word: numbers.setdefault(word, len(numbers)))
     counts = np.zeros(len(numbers), np.int64)
-    size = _join(ids, first_pair, pairs & 0xFFFFFFFF, scores, joined, counts) * ids.itemsize
+    size = table.join(ids, counts) * ids.itemsize
     del ids  # Windows cannot shorten a mapped file
     os.truncate(path, size)
-    return list(numbers), counts
+    return list(numbers), counts, joins
 
 
 def normalised_pmi(
@@ -112,7 +140,7 @@ def _neighbours(ids: np.ndarray, frequent: np.ndarray) -> np.ndarray:
 def _phrase_at(ids: np.ndarray, position: int, first_pair: np.ndarray, seconds: np.ndarray) -> int:
     """The number of the phrase that starts here, or -1."""
     first = ids[position]
-    if first < 0:
+    if first < 0 or first + 1 >= len(first_pair):
         return -1
     low, high = first_pair[first], first_pair[first + 1]
     while low < high:

@@ -4,6 +4,7 @@ A corpus of 17 million tokens has a quarter of a million distinct pieces. Compil
 them, Python tokenises each one once, and compiled code then spells the text out in word ids.
 """
 
+import re
 from array import array
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -49,6 +50,22 @@ def byte_rules(lower: bool = False, dropped: str = "", dropped_at_end: str = "")
     read_as[_NEWLINE] = _NEWLINE
     read_as[list(dropped.encode())] = _DROPPED
     return ByteRules(read_as, np.array(list(dropped_at_end.encode()), np.uint8))
+
+
+def spell_directly(
+    text: bytes, newlines_to_break: int, spell: Speller, rules: ByteRules
+) -> np.ndarray:
+    """The ids that a PieceTable would give, for a text too short to repay setting one up."""
+    lines = re.split(
+        b" *".join([b"\n"] * newlines_to_break), text.translate(rules.read_as.tobytes())
+    )
+    parts = []
+    for line in lines:
+        if pieces := line.replace(bytes([_DROPPED]), b" ").split():
+            parts.append(spell(b" ".join([*pieces, b""]).decode()))
+        parts.append(np.array([SENTENCE_END], np.int32))
+    ids = np.concatenate(parts)
+    return ids[ids != PIECE_END]
 
 
 class Numbered(NamedTuple):

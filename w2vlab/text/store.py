@@ -153,7 +153,7 @@ def recall(key: str) -> Path | None:
 
 def _install(draft: Path, name: str) -> Path:
     """Give a whole draft its name, or mend the folder that has that name."""
-    final = disk.home("corpora") / name
+    final = draft.with_name(name)
     for path in draft.iterdir():
         disk.flush(path)
     with suppress(OSError):  # The name is taken.

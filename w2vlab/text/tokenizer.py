@@ -1,21 +1,32 @@
 """How text was cut into words: what a corpus and a model remember, and apply to queries."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from w2vlab.errors import InputError, did_you_mean
 
 SplitFunction = Callable[[str], Iterable[str]]  # a user's own, from a line to its tokens
 
-# Part of the key of cached corpora. Raise it whenever the same files would give other tokens.
-TOKENIZER_VERSION = 1
+# Part of the key of cached corpora. Raise it whenever the same files would be encoded otherwise.
+TOKENIZER_VERSION = 2
 KINDS = ("words", "whitespace", "custom")
 _MAX_PHRASE_PASSES = 5
 # Typographic apostrophes, and invisible marks that would make two words of one.
 _RESPELLINGS = {"’": "'", "ʼ": "'", "\ufeff": "", "\u00ad": "", "\u2060": ""}
+
+
+Joins = Sequence[tuple[str, str, float]]  # the pairs of words that a pass joins, and their scores
+
+
+class Findings(NamedTuple):
+    """What reading a corpus showed, and what it takes to read another text alike. All is JSON."""
+
+    wrapped: bool = False  # its lines end where the page did
+    segmented: bool = False  # its Chinese came with spaces between the words
+    joins: Sequence[Joins] = ()  # for each pass
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +39,7 @@ class Tokenizer:
     stop_words: words that are left out.
     phrases: passes that join collocations, such as new_york.
     phrase_threshold: the normalised PMI, up to 1, above which two words are joined.
+    findings: no option, but what the corpus showed. Releases up to 0.2.0 did not keep them.
     """
 
     kind: str = "words"
@@ -35,6 +47,7 @@ class Tokenizer:
     stop_words: frozenset[str] = frozenset()
     phrases: int = 0
     phrase_threshold: float = 0.5
+    findings: Findings = field(default=Findings(), compare=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -83,13 +96,16 @@ class Tokenizer:
 
     def to_dict(self) -> dict[str, Any]:
         """The options as JSON values."""
-        return asdict(self) | {"stop_words": sorted(self.stop_words)}
+        options = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return options | {"stop_words": sorted(self.stop_words)}
 
     @classmethod
-    def from_dict(cls, options: Mapping[str, Any]) -> "Tokenizer":
-        """The reverse of `to_dict`."""
+    def from_dict(
+        cls, options: Mapping[str, Any], findings: Mapping[str, Any] | None = None
+    ) -> "Tokenizer":
+        """The reverse of `to_dict`, and of `findings._asdict`."""
         try:
-            return cls(**options)
+            return cls(**options, findings=Findings(**findings or {}))
         except TypeError as error:
             raise InputError(f"These are not tokenizer options: {error}.") from None
 
