@@ -186,7 +186,7 @@ def test_a_new_tokeniser_encodes_again(text, monkeypatch):
 
 def test_tokenising_changes_only_with_its_version(write, tmp_path):
     """If this fails, raise TOKENIZER_VERSION and add its digest. Never edit an earlier one."""
-    digests = {1: "ce78b2d6eea36450470f4741"}
+    digests = {1: "ce78b2d6eea36450470f4741", 2: "ce78b2d6eea36450470f4741"}
     marks = [*range(32, 127), *range(0xA0, 0x180), *range(0x2010, 0x2065), *range(0x3000, 0x3020)]
     samples = {
         "marks.txt": "\n".join(f"Ab{m}cd {m}e f{m} G 1{m}2 {m}{m} h" for m in map(chr, marks)),

@@ -26,6 +26,7 @@ _COMMANDS = {
     "finetune": ("scoring", "Fine-tune vectors on analogies."),
     "similar": ("querying", "List a word's nearest neighbours."),
     "analogy": ("querying", 'Answer "A is to B as C is to ?".'),
+    "embed": ("embedding", "Turn each text of a file into a vector."),
     "export": ("querying", "Write vectors in another format."),
     "report": ("reporting", "Write a run's report as one web page."),
     "sweep": ("sweeping", "Train each combination of some settings."),

@@ -94,7 +94,8 @@ class FileReader:
         for stream, name, alone, bytes_read in self._documents():
             text = decoding.TextStream(stream, name, self._encoding)
             try:
-                add_text(self._prose(reporting(text, bytes_read), name, alone))
+                parts, are_cells = self._parts(reporting(text, bytes_read), name, alone)
+                add_text(map(as_paragraph, parts) if are_cells else parts)
             except unpacking.NoTextError:
                 if alone:
                     raise
@@ -107,14 +108,29 @@ class FileReader:
                 f"{self._root.name} holds no text, only empty files or media such as "
                 f"{skipped[0]}. Put text files in it."
             )
-        if self._column is not None and not self._columns:
-            raise InputError(f"{self._root.name} holds no table, so leave out `column`.")
+        self._check_column()
         return {
             "encoding": ", ".join(sorted(encodings - {"ascii"})) or "utf-8",
             "column": ", ".join(sorted(self._columns)) or None,
             "skipped": skipped,
             "text_bytes": text_bytes,
         }
+
+    def texts(self) -> Iterator[str]:
+        """Each text cell of the tables, and each line of the other documents."""
+        for stream, name, alone, _ in self._documents():
+            blocks = iter(decoding.TextStream(stream, name, self._encoding))
+            try:
+                parts, are_cells = self._parts(blocks, name, alone)
+                yield from parts if are_cells else filter(None, tables.split_lines(parts, name))
+            except unpacking.NoTextError:
+                if alone:
+                    raise
+        self._check_column()
+
+    def _check_column(self) -> None:
+        if self._column is not None and not self._columns:
+            raise InputError(f"{self._root.name} holds no table, so leave out `column`.")
 
     def _documents(self) -> Iterator[_Document]:
         before = 0
@@ -137,8 +153,8 @@ class FileReader:
                         yield _Document(stream, name, alone, bytes_read)
             before += path.stat().st_size
 
-    def _prose(self, blocks: Iterator[str], name: str, alone: bool) -> Iterator[str]:
-        """Plain text as it is, and a table's text cells as paragraphs."""
+    def _parts(self, blocks: Iterator[str], name: str, alone: bool) -> tuple[Iterator[str], bool]:
+        """The blocks of plain text or the text cells of a table, and whether they are cells."""
         suffix = _format_suffix(name)
         if suffix in _MARKUP:
             raise InputError(
@@ -147,7 +163,7 @@ class FileReader:
             )
         if suffix not in records.SUFFIXES | tables.SUFFIXES:
             if not alone or self._column is None:
-                return blocks
+                return blocks, False
             first = next(blocks)
             blocks = itertools.chain([first], blocks)
             suffix = ".jsonl" if first.lstrip().startswith("{") else ".csv"
@@ -155,7 +171,7 @@ class FileReader:
         column, cells = read(blocks, name, self._column)
         if column is not None:
             self._columns.add(column)
-        return map(as_paragraph, cells)
+        return cells, True
 
 
 def as_paragraph(text: str) -> str:

@@ -40,7 +40,7 @@ def read_column(
 ) -> tuple[str, Iterator[str]]:
     """The name of the text column, and the text of its cells."""
     csv.field_size_limit(max(_MAX_CELL, csv.field_size_limit()))
-    lines = _lines(blocks, name)
+    lines = split_lines(blocks, name)
     sample = _sample(lines)
     dialect, width, rows = _layout(sample, column)
     if not rows:
@@ -69,13 +69,13 @@ def read_column(
                         f"columns. Put quotes around any cell that holds {dialect.delimiter!r}."
                     )
                 yield dialect.delimiter.join(cells[chosen:])
-            elif chosen < len(cells):
-                yield cells[chosen]
+            else:
+                yield cells[chosen] if chosen < len(cells) else ""
 
     return names[chosen], texts()
 
 
-def _lines(blocks: Iterable[str], name: str) -> Iterator[str]:
+def split_lines(blocks: Iterable[str], name: str) -> Iterator[str]:
     """Lines with their newlines. Unlike `splitlines`, it breaks at nothing else."""
     held: list[str] = []
     size = 0
