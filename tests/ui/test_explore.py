@@ -18,6 +18,7 @@ from tests.ui.using import (
     slide,
 )
 from w2vlab import Corpus, Word2Vec, compare, save_tuning, why_close
+from w2vlab.embedding.passages import nearest_passages
 from w2vlab.experiments import stability
 from w2vlab.runs import workspace
 from w2vlab.runs.labels import run_id
@@ -120,6 +121,20 @@ def test_why_marks_real_passages_and_keeps_private_text_private(lab, page):
     choose(page, "Vectors", "private.txt")
     expect(page.get_by_text("which this dashboard does not offer")).to_be_visible()
     assert page.locator("mark").count() == 0
+
+
+def test_search_lists_passages_as_text_and_keeps_private_text_private(lab, page):
+    explore(page, lab, lab.model, "Search the text")
+    page.get_by_label("Phrase").fill("King zzyzx")
+    expect(page.get_by_text("for lack of a vector: zzyzx")).to_be_visible()
+    found = nearest_passages(lab.model.vectors, lab.model.run.corpus(), "King")
+    assert [row[1] for row in table_rows(page)] == [" ".join(words) for words, _ in found]
+    assert HOSTILE in str(table_rows(page)) and page.locator("table img").count() == 0
+    page.get_by_label("Phrase").fill("zzyzx")
+    expect(page.get_by_text("has a vector. Try commoner words")).to_be_visible()
+
+    choose(page, "Vectors", "private.txt")
+    expect(page.get_by_text("which this dashboard does not offer")).to_be_visible()
 
 
 def test_one_click_trains_seeds_which_then_measure_a_comparison(lab, page):

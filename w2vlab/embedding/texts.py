@@ -120,7 +120,7 @@ class _Embedder:
             weights[known] = smooth_inverse_frequency(self._counts[rows[known]], self._total)
         built_ids, built = self._built(present[rows[present] == _UNKNOWN])
         rows[built_ids] = len(matrix) + np.arange(len(built))
-        return _weighted_means(ids, rows, weights, matrix, built, len(texts))
+        return weighted_means(ids, rows, weights, matrix, built, len(texts))
 
     def _look_up(self, ids: np.ndarray) -> None:
         vectors, more = self._vectors, self.speller.ids.size - len(self._rows)
@@ -167,7 +167,7 @@ def _batches(texts: Iterable[str | list[str]]) -> Iterator[list[Any]]:
 
 
 @kernel
-def _weighted_means(
+def weighted_means(
     ids: np.ndarray,
     rows: np.ndarray,
     weights: np.ndarray,

@@ -65,6 +65,7 @@ class Choices(param.Parameterized):
     scored_on = _text()
     category = _text("")
 
+    phrase = _text(doc="What Explore searches the text for.")
     view = _text("map", "Which part of Explore shows.")
     map_words = _text("1000")
     map_layout = _text("pca")

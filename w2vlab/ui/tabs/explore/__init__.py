@@ -1,4 +1,4 @@
-"""The Explore tab: one choice of vectors, and five ways to look at them."""
+"""The Explore tab: one choice of vectors, and six ways to look at them."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,7 @@ from w2vlab.ui.subjects import Subject, subject_of
 from w2vlab.ui.tabs.explore.compare import compared
 from w2vlab.ui.tabs.explore.map import mapped
 from w2vlab.ui.tabs.explore.replay import pinning, replay
+from w2vlab.ui.tabs.explore.search import search
 from w2vlab.ui.tabs.explore.trust import trust
 from w2vlab.ui.tabs.explore.why import why
 from w2vlab.ui.widgets.control import section, vectors_menu
@@ -22,6 +23,7 @@ VIEWS: dict[str, tuple[str, Callable[[Session, Subject], Markup]]] = {
     "trust": ("Can I trust it?", trust),
     "compare": ("Compare", compared),
     "replay": ("Watch it learn", replay),
+    "search": ("Search the text", search),
 }
 
 

@@ -14,9 +14,9 @@ from w2vlab.ui.widgets import text
 from w2vlab.ui.widgets.control import section
 from w2vlab.ui.widgets.fields import word_field
 
-_LONGEST_TOKEN = 40
+LONGEST_TOKEN = 40
 _SUGGESTED_FROM = 3000  # Rarer words leave little evidence.
-_MARK = Markup('<mark style="background: {}55">{}</mark>')
+MARK = Markup('<mark style="background: {}55">{}</mark>')
 
 
 def why(session: Session, subject: Subject) -> Markup:
@@ -70,7 +70,7 @@ def _evidence(evidence: Evidence, vectors: Vectors, corpus: Corpus) -> Markup:
     rows = [
         (
             Markup('<div style="min-width: 110px">{}{}</div>').format(
-                _MARK.format(GREEN, found.context[:_LONGEST_TOKEN]),
+                MARK.format(GREEN, found.context[:LONGEST_TOKEN]),
                 text.bar(found.weight / table["weight"].iloc[0], f"{found.weight:.1f}", GREEN),
             ),
             _cell(evidence.snippets[found.context][0], BLUE, found.first_count, found.first_lift),
@@ -98,8 +98,8 @@ def _cell(snippet: Snippet, hue: str, count: int, lift: float) -> Markup:
 
 def _passage(snippet: Snippet, word_hue: str, context_hue: str) -> Markup:
     hues = {snippet.word: word_hue, snippet.context: context_hue}
-    tokens = (token[:_LONGEST_TOKEN] for token in snippet.tokens)
+    tokens = (token[:LONGEST_TOKEN] for token in snippet.tokens)
     parts = [
-        _MARK.format(hues[at], token) if at in hues else token for at, token in enumerate(tokens)
+        MARK.format(hues[at], token) if at in hues else token for at, token in enumerate(tokens)
     ]
     return Markup(" ").join([*"…" * snippet.cut_before, *parts, *"…" * snippet.cut_after])
