@@ -124,7 +124,7 @@ def test_why_marks_real_passages_and_keeps_private_text_private(lab, page):
 
 
 def test_search_lists_passages_as_text_and_keeps_private_text_private(lab, page):
-    explore(page, lab, lab.model, "Search the text")
+    explore(page, lab, lab.model, "Search")
     page.get_by_label("Phrase").fill("King zzyzx")
     expect(page.get_by_text("for lack of a vector: zzyzx")).to_be_visible()
     found = nearest_passages(lab.model.vectors, lab.model.run.corpus(), "King")

@@ -57,7 +57,7 @@ _DERIVED = {
 _LISTS = "ticked", "question"  # Each has a field for each item.
 # These show something derived from runs, and so follow the news until they are set.
 _FROM_RUNS = (
-    "question.* word second_word axes.* pins scored_on tuning drafts.* upload.*.encoding "
+    "question.* word second_word phrase axes.* pins scored_on tuning drafts.* upload.*.encoding "
     "tuning_changes.fraction"
 )
 # These show a stand-in while the run in view lacks what was chosen.

@@ -23,7 +23,7 @@ VIEWS: dict[str, tuple[str, Callable[[Session, Subject], Markup]]] = {
     "trust": ("Can I trust it?", trust),
     "compare": ("Compare", compared),
     "replay": ("Watch it learn", replay),
-    "search": ("Search the text", search),
+    "search": ("Search", search),
 }
 
 
