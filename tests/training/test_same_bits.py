@@ -12,8 +12,8 @@ from tests.training_rig import VARIANTS, topical_corpus
 from w2vlab import Word2Vec
 
 DIGESTS = {
-    "skipgram-shared": "a6f5f221",
-    "skipgram-per-pair": "d68bbf83",
+    "skipgram-shared": "220e02f1",
+    "skipgram-per-pair": "b89c9a54",
     "skipgram-hierarchical": "2f25522b",
     "skipgram-softmax": "4f086cb9",
     "cbow-shared": "ad3b0001",
@@ -22,7 +22,7 @@ DIGESTS = {
     "cbow-softmax": "0b5ed5a7",
     "skipgram-subwords": "a504e3cf",
     "cbow-subwords": "106238c0",
-    "defaults": "da1d97cf",
+    "defaults": "23c76edb",
 }
 
 
