@@ -48,25 +48,18 @@ def table(rows: list[Row]) -> str:
 
 
 def chart(groups: list[list[Row]]) -> str:
-    """A bar for each row's ratio to its peer and a tick for its goal, as SVG."""
+    """A bar for each row's ratio to its peer, as SVG."""
     ratios = [row.peer_seconds / row.seconds for rows in groups for row in rows]
     scale, y = _BARS / max(*ratios, 20), 2 * _LINE
-    marks = [
-        f'<text x="{_LABELS}" y="{_LINE}">Times as fast as gensim. A red tick is a goal.</text>'
-    ]
+    marks = [f'<text x="{_LABELS}" y="{_LINE}">Times as fast as gensim.</text>']
     for rows in groups:
         for row in rows:
             name, width = escape(row.name), scale * row.peer_seconds / row.seconds
-            goal = scale * float(row.goal.rstrip("x")) if row.goal else 0
             marks += [
                 f'<text x="{_LABELS - 56}" y="{y + 12}" text-anchor="end">{name}</text>',
                 f'<rect x="{_LABELS}" y="{y}" width="{width:.0f}" height="16" fill="#3b76af"/>',
                 f'<text x="{_LABELS - 6}" y="{y + 12}" text-anchor="end">{_ratio(row)}</text>',
             ]
-            if goal:
-                marks.append(
-                    f'<path d="M{_LABELS + goal:.0f} {y - 2}v20" stroke="#c22" stroke-width="2"/>'
-                )
             y += _LINE
         y += _LINE // 2
     size = f'width="{_LABELS + _BARS + 60}" height="{y}"'
