@@ -73,7 +73,8 @@ def message(vectors, word):
 def test_an_unknown_word_says_when_min_count_removed_it(tmp_path):
     model = small().fit(TEXT, progress=False)
     loaded = Word2Vec.load(model.save(tmp_path / "run"))
-    for vectors in loaded.vectors, through_pickle(model.vectors), model.as_vectors("sum"):
+    copies = loaded.vectors, loaded.run.vectors(), through_pickle(model.vectors)
+    for vectors in *copies, model.as_vectors("sum"):
         assert "occurs 4 times in the corpus, so min_count=5 removed" in message(vectors, "Zebra")
         assert "occurs 1 time in" in message(vectors, "yak")
         assert message(vectors, "kinng") == "'kinng' is not in the vocabulary. Did you mean 'king'?"

@@ -13,7 +13,6 @@ import param
 from w2vlab import disk, fitting
 from w2vlab.embedding import Vectors
 from w2vlab.embedding.gensim_names import explains_arguments, explains_attributes, refuse_argument
-from w2vlab.embedding.rare_words import RareWords
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies, AnalogySource, Score, Tuning, evaluate, finetune
 from w2vlab.evaluation.trail import Trail
@@ -274,10 +273,8 @@ class Word2Vec(OpenSettings):
         else:
             with param.discard_events(self):  # A watcher may count on a last row.
                 self.history = history
-        about = held.contents.description
-        if saved.vectors is not None and about.is_training and about.corpus:
-            text = about.corpus.encoded, about.corpus.fingerprint
-            saved.vectors.rare_words = RareWords(about.settings["min_count"], *text)
+        if saved.vectors is not None:
+            saved.vectors.rare_words = held.contents.description.rare_words
         self.param.update(vectors=saved.vectors, progress=held.contents.progress, **changes)
 
     def _show_state(self, state: State) -> None:

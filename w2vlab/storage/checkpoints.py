@@ -83,7 +83,9 @@ def _take_vectors(tensors: dict[str, np.ndarray], about: Description) -> Vectors
         min_n, max_n, bucket = take("ngram_sizes").tolist()
         subwords = Subwords(min_n, max_n, bucket, take("ngram_buckets"), take("ngrams"))
     counts = take("counts", None)
-    return Vectors(words, take("inputs"), tokenizer, counts=counts, subwords=subwords)
+    vectors = Vectors(words, take("inputs"), tokenizer, counts=counts, subwords=subwords)
+    vectors.rare_words = about.rare_words
+    return vectors
 
 
 def _checksum(array: np.ndarray) -> str:

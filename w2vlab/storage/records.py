@@ -15,6 +15,7 @@ import numpy as np
 
 from w2vlab import datasets, disk
 from w2vlab.embedding import Vectors
+from w2vlab.embedding.rare_words import RareWords
 from w2vlab.errors import InputError
 from w2vlab.evaluation import Analogies
 from w2vlab.evaluation.trail import Trail
@@ -114,6 +115,13 @@ class Description:
     def is_training(self) -> bool:
         """Whether it learns from a corpus, and so has output weights and a curve."""
         return self.kind == "training"
+
+    @property
+    def rare_words(self) -> RareWords | None:
+        """What `min_count` kept out of a training run's vectors."""
+        if not (self.is_training and self.corpus):
+            return None
+        return RareWords(self.settings["min_count"], self.corpus.encoded, self.corpus.fingerprint)
 
     @property
     def is_from_scratch(self) -> bool:
