@@ -107,13 +107,13 @@ def test_a_setting_follows_the_corpus_until_it_is_set_and_can_go_back():
     def following():
         return {name for name, x in Recipe.of(view.session).model().to_dict().items() if x is None}
 
-    before = following()
-    assert "center" in before and "epochs" not in before  # The demo's preset sets its epochs.
-    use(view, "changes.center", False, "side")
-    use(view, "changes.weight_decay", 0.3, "side")
-    assert following() == before - {"center", "weight_decay"}
+    before, freed = following(), {"center", "weight_decay", "epochs"}
+    assert not before & freed  # The demo's preset sets them.
     for key in "changes.center", "unset.weight_decay", "unset.epochs":
         use(view, key, None, "side")
+    assert following() == before | freed
+    use(view, "changes.center", False, "side")
+    use(view, "changes.weight_decay", 0.3, "side")
     assert following() == before | {"epochs"}
     use(view, "Train")
     assert workspace.list_runs()[0].description.settings["epochs"] > PRESETS["demo"]["epochs"]
