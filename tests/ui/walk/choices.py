@@ -106,7 +106,7 @@ def check_choices(window, before, keys=()):
     named = chosen(after.url)
     free = moved_by(keys) + _STAND_INS.split()
     for key in before.fields.keys() & after.fields.keys():
-        is_set = key in named or key.split(".")[0] in named
+        is_set = named.get(key) is not None or key.split(".")[0] in named
         is_set |= key.startswith("drafts.") and key in window.typed
         is_unknown = "follows the corpus" in (before.labels[key], after.labels[key])
         if matches(key, free) or is_unknown or (not is_set and matches(key, _FROM_RUNS.split())):

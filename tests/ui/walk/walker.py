@@ -174,7 +174,8 @@ class Walk(ExitStack):
         seen = window.look()
         choices.check_same_address(window.name, wanted, seen.url, ["launches.*"])
         for key, value in choices.chosen(wanted).items():
-            if key.startswith("changes.") and key in seen.fields:
+            # None follows the corpus, so its field shows what that comes to.
+            if key.startswith("changes.") and key in seen.fields and value is not None:
                 shown = seen.fields[key]  # A number field shows text.
                 assert shown in (value, str(value)), f"{key} is {shown!r}, not {value!r}."
 
