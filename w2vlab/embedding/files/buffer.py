@@ -106,4 +106,4 @@ def _starts_as_utf8(word: bytes) -> bool:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, VectorFileWarning, stacklevel=5)  # the caller of Vectors.load
+    warnings.warn(message, VectorFileWarning, stacklevel=6)  # the caller of Vectors.load
