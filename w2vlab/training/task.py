@@ -64,12 +64,13 @@ class Task:
         self.becomes_center = every if settings.subsampling == "corpus" else keep
         # How often each row is used in an epoch, for one position of a window.
         self.as_input, self.as_target, self.as_output = self._uses(self.vocabulary.in_corpus)
+        self._ever_as_input, _, self._ever_as_output = self._uses(counts)
 
         # The text is shuffled, and set aside, in stretches. Which are set aside depends on the
         # text and the share alone.
         fewest, most = _STRETCH_COUNTS
-        length = max(min(_USUAL_STRETCH, len(self.ids) / fewest), len(self.ids) / most, 1)
-        self.stretch = 1 << (int(length).bit_length() - 1)
+        length = max(min(_USUAL_STRETCH, len(self.ids) / fewest), len(self.ids) / most)
+        self.stretch = power_of_two_below(length)
         edges = np.arange(-(-len(self.ids) // self.stretch) + 1)
         self.held_out = np.diff(np.floor(edges * settings.validation + 0.5)) > 0
 
@@ -103,7 +104,7 @@ class Task:
     @property
     def of_inputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's rate and decay, in H or, with subwords, among the parts."""
-        ever = self._uses(self.vocabulary.counts)[0]
+        ever = self._ever_as_input
         rates, decays = self._rates_and_decays(
             self.parts.spread(ever) if self.parts else ever, self.as_part
         )
@@ -113,7 +114,7 @@ class Task:
     @property
     def of_outputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's rate and decay, in Z."""
-        return self._rates_and_decays(self._uses(self.vocabulary.counts)[2], self.as_output)
+        return self._rates_and_decays(self._ever_as_output, self.as_output)
 
     def _rates_and_decays(self, ever: np.ndarray, now: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings = self.settings
@@ -131,6 +132,10 @@ class Task:
         if self.tree is None:
             return inputs, targets, targets
         return inputs, targets, np.bincount(self.tree.nodes, np.repeat(targets, self.tree.lengths))
+
+
+def power_of_two_below(number: float) -> int:
+    return 1 << (max(int(number), 1).bit_length() - 1)
 
 
 def _word_parts(vocabulary: Vocabulary, settings: Settings) -> WordParts:

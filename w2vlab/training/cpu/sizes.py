@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vlab.compiled.rows import MOST_OWN
-from w2vlab.training.task import Task
+from w2vlab.training.task import Task, power_of_two_below
 from w2vlab.training.workload import most_partitions
 
 _LARGEST_MERGED_RATE = 0.1
@@ -53,7 +53,7 @@ def most_merged(task: Task, alpha: float) -> int:
 
 def choose_sizes(task: Task) -> Sizes:
     """The most partitions that the settings allow and that each have enough to do."""
-    partitions = _power_of_two_below(_most_partitions(task))
+    partitions = power_of_two_below(_most_partitions(task))
     while partitions > 1 and (
         _centers_in_a_round(task, partitions) * task.predictions
         < _FEWEST_IN_A_CELL[task.is_cbow or task.parts is not None] * partitions**2
@@ -63,7 +63,7 @@ def choose_sizes(task: Task) -> Sizes:
     kept = task.load.centers / len(task.ids)
     ids = _centers_in_a_round(task, partitions) / kept / partitions
     ids = min(ids, _MOST_IDS_FOR_MEANS) if task.is_cbow else ids
-    span = min(task.stretch, _power_of_two_below(ids / 2))
+    span = min(task.stretch, power_of_two_below(ids / 2))
     spans = max(round(ids / span), 1)
     expected = span * spans * kept  # Centres in a shard.
     rounds = max(int(_centers_in_a_chunk(task, partitions) / (expected * partitions)), 1)
@@ -124,7 +124,3 @@ def _centers_in_a_round(task: Task, partitions: int) -> float:
         limits += [_SKIPGRAM_LENIENCE * partitions * stable(task.overlap)]
         limits += [_MOST_BUNDLES * merged / task.context]
     return max(min(limits), 1)
-
-
-def _power_of_two_below(number: float) -> int:
-    return 1 << (max(int(number), 1).bit_length() - 1)
